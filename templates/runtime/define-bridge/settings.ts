@@ -1,0 +1,2 @@
+/** Only `bridgeEnv` sees the settings, so those that the spec reads reach the bridge in this. */
+export const SETTINGS_VARIABLE = "PROVIDER_PLUGIN_SETTINGS";

@@ -1,0 +1,77 @@
+// Gives bb's tools to an agent CLI, as an MCP server on loopback that lives as long as the agent.
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { ToolAnswer } from "../report.js";
+import { isRecord, messageOf } from "../values.js";
+import type { McpEndpoint } from "./cli.js";
+import type { BbTools } from "./transport.js";
+
+type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+
+export async function serveBbTools(tools: BbTools): Promise<McpEndpoint> {
+  // Loaded here, so that a bridge with no tools to serve starts without them.
+  const { createServer } = await import("node:http");
+  const { randomBytes, timingSafeEqual } = await import("node:crypto");
+  const handle = await createHandler(tools);
+  const token = randomBytes(32).toString("hex");
+  const expected = Buffer.from(`Bearer ${token}`);
+  const server = createServer((request, response) => {
+    const given = Buffer.from(request.headers.authorization ?? "");
+    const isAuthorized = given.length === expected.length && timingSafeEqual(given, expected);
+    if (!isAuthorized) response.writeHead(401).end();
+    else if (request.method !== "POST") response.writeHead(405, { allow: "POST" }).end();
+    else handle(request, response).catch(() => response.destroy());
+  });
+  await new Promise<void>((resolve, reject) =>
+    server.on("error", reject).listen(0, "127.0.0.1", resolve),
+  );
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`,
+    token,
+    close() {
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}
+
+async function createHandler(tools: BbTools): Promise<Handler> {
+  try {
+    const { Server } = await import("@modelcontextprotocol/sdk/server/index.js");
+    const http = await import("@modelcontextprotocol/sdk/server/streamableHttp.js");
+    const types = await import("@modelcontextprotocol/sdk/types.js");
+    return async (request, response) => {
+      const server = new Server({ name: "bb", version: "1.0.0" }, { capabilities: { tools: {} } });
+      server.setRequestHandler(types.ListToolsRequestSchema, () => ({
+        tools: tools.list.map(({ name, description, inputSchema }) => ({
+          name,
+          description,
+          inputSchema: { ...(isRecord(inputSchema) ? inputSchema : {}), type: "object" },
+        })),
+      }));
+      server.setRequestHandler(types.CallToolRequestSchema, async ({ params }) => {
+        const answer = await tools.call(params.name, params.arguments);
+        return { isError: answer.failed, content: toContent(answer) };
+      });
+      const transport = new http.StreamableHTTPServerTransport({ enableJsonResponse: true });
+      response.on("close", () => void server.close());
+      await server.connect(transport);
+      await transport.handleRequest(request, response);
+    };
+  } catch (error) {
+    const advice = "Run npm install in the plugin's folder, then reload the plugin.";
+    throw new Error(`bb's tools cannot be served: ${messageOf(error)}. ${advice}`, {
+      cause: error,
+    });
+  }
+}
+
+function toContent({ text, imageUrls }: ToolAnswer): object[] {
+  const images = imageUrls.map((url) => {
+    const [header, mimeType] = /^data:([^;,]+);base64,/.exec(url) ?? [];
+    return header
+      ? { type: "image", mimeType, data: url.slice(header.length) }
+      : { type: "text", text: url };
+  });
+  return [{ type: "text", text }, ...images];
+}
