@@ -1,0 +1,133 @@
+// What each transport takes, and what must never be on a command line.
+import { isExpression } from "../expressions/parse.js";
+import type { Facts } from "../facts.js";
+import type { Spec } from "../spec/index.js";
+import type { Findings } from "./report.js";
+
+const CLI_KEYS = [
+  "command",
+  "commandEnv",
+  "args",
+  "env",
+  "files",
+  "prepare",
+  "interruptSignal",
+  "send",
+  "handles",
+];
+const KEYS: Record<Spec["agent"]["transport"], string[]> = {
+  process: CLI_KEYS,
+  "per-turn": CLI_KEYS,
+  module: ["send", "handles"],
+  acp: ["command", "args", "env", "acp"],
+};
+
+export function checkAgent(facts: Facts, found: Findings): void {
+  const { agent } = facts.spec;
+  const { transport, command } = agent;
+  for (const key of Object.keys(agent)) {
+    if (key !== "transport" && !KEYS[transport].includes(key)) {
+      found.error(["agent", key], `The ${transport} transport has no use for ${key}.`);
+    }
+  }
+  if (isExpression(command)) {
+    found.error(
+      ["agent", "command"],
+      "The command must be a literal.",
+      "To let users choose it, use commandEnv.",
+    );
+  } else if (command && /^[^/\\]*\s|\s-/.test(command)) {
+    found.error(
+      ["agent", "command"],
+      "The command is one executable; no shell splits it.",
+      "Put the rest in args.",
+    );
+  } else if (command?.startsWith(".")) {
+    found.warn(
+      ["agent", "command"],
+      "A relative path is looked up in each thread's workspace, not in the plugin.",
+    );
+  }
+  for (const { path, name } of facts.readsOf("mcp", "agent", "args")) {
+    if (name !== "mcp.url" && path.at(-1) !== "$if") {
+      found.error(
+        path,
+        "Every user of the machine can read arguments, so the token cannot be one.",
+        "Pass it in env or files.",
+      );
+    }
+  }
+  if (transport === "per-turn") {
+    for (const { path } of facts.readsOf("session.forkOf")) {
+      const why =
+        "A per-turn agent would fork only at its next prompt, when the source may have moved on.";
+      found.error(path, why, "Use recipes.fork.");
+    }
+  }
+  if (transport === "acp") checkAcp(facts.spec, found);
+  checkRecipes(facts, found);
+}
+
+function checkAcp(spec: Spec, found: Findings): void {
+  const { acp = {}, args = [], env = {} } = spec.agent;
+  if (spec.provider.permissionModes.includes("auto")) {
+    found.error(
+      ["provider", "permissionModes", spec.provider.permissionModes.indexOf("auto")],
+      "bb's ACP bridge refuses the mode auto.",
+    );
+  }
+  for (const key of ["dialect", "tools", "events", "recipes", "extensions"] as const) {
+    if (Object.keys(spec[key]).length > 0)
+      found.error([key], `bb's ACP bridge does this itself, so the spec cannot have ${key}.`);
+  }
+  for (const [group, values] of [
+    ["args", args],
+    ["env", env],
+  ] as const) {
+    for (const [key, value] of Object.entries(values)) {
+      if (typeof value === "object")
+        found.error(
+          ["agent", group, group === "args" ? Number(key) : key],
+          "This must be plain text.",
+        );
+    }
+  }
+  for (const key of ["reasoningCli", "nativeReasoning"] as const) {
+    const { supportedLevels, defaultLevel, levelValues = {} } = acp[key] ?? {};
+    found.unique(["agent", "acp", key, "supportedLevels"], supportedLevels);
+    for (const level of [defaultLevel, ...Object.keys(levelValues)]) {
+      if (level && !supportedLevels?.some((each) => each === level)) {
+        found.error(["agent", "acp", key], `"${level}" is not in supportedLevels.`);
+      }
+    }
+  }
+  const modes = acp.permissionCli;
+  if (modes && !modes.full && !modes.workspaceWrite && !modes.readonly) {
+    found.error(["agent", "acp", "permissionCli"], "Give the arguments of at least one mode.");
+  }
+}
+
+function checkRecipes({ spec, isCli }: Facts, found: Findings): void {
+  for (const [name, recipe] of Object.entries(spec.recipes)) {
+    const path = ["recipes", name];
+    const others = Object.keys(recipe).filter((key) => key !== "hook" && key !== "checkpoints");
+    if (recipe.hook) {
+      if (others.length > 0)
+        found.error(
+          [...path, others[0] ?? ""],
+          "The hook gives the whole answer, so this key is not used.",
+        );
+    } else if (others.includes("copyKept")) {
+      if (isCli) found.error([...path, "copyKept"], "copyKept is for the module transport.");
+    } else if (
+      !isCli &&
+      (name === "health" || name === "installation" || !others.includes("command"))
+    ) {
+      found.error(path, "There is no agent command to run.", "Give a hook.");
+    } else if (name === "installation") {
+      if (others.length === 0) found.error(path, "Give npm, command or hook.");
+    } else if (name !== "health" && !others.includes("args") && !others.includes("command")) {
+      found.error(path, "Give the args to run, or a hook.");
+    }
+  }
+}

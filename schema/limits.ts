@@ -1,0 +1,9 @@
+/** Far above real use: the largest preset is 8 KB, 12 levels deep, with no alias. */
+export const LIMITS = {
+  specBytes: 1024 * 1024,
+  nesting: 64,
+  /** Counted with every alias expanded. */
+  values: 200_000,
+  expressionLength: 4000,
+  expressionNesting: 100,
+} as const;

@@ -1,0 +1,159 @@
+// Which names an expression can read, for each place in the spec that takes one.
+import { isRecord } from "../templates/runtime/values.js";
+import type { Path } from "./problem.js";
+import { allRows, eventOf } from "./rows.js";
+import { VERBS } from "./spec/dialect.js";
+import type { JsonSchema, Spec } from "./spec/index.js";
+
+/** Each name with the shape of its value, as far as that is known. */
+export type Names = Record<string, JsonSchema>;
+
+export interface Site {
+  path: Path;
+  value: unknown;
+  names: Names;
+  isArguments?: boolean;
+}
+
+const ANY: JsonSchema = {};
+
+function closed(names: Iterable<string>, known: Names = {}): JsonSchema {
+  const properties = { ...Object.fromEntries([...names].map((name) => [name, ANY])), ...known };
+  return { properties, additionalProperties: false };
+}
+
+const fields = (names: string, known?: Names): JsonSchema => closed(names.split(" "), known);
+
+const SESSION = fields("id resumeId forkOf forkAt threadId cwd skills skillRoots");
+const OPTIONS = fields(
+  "permissionMode model reasoningLevel serviceTier promptMode instructions writeRoots provider",
+);
+const PROMPT = fields("text images files compact");
+const RESULT = fields("id name input text failed denied exitCode data");
+const OUTPUT = fields("code text stderr lines json");
+const EVENTS = {
+  text: fields("text"),
+  stderr: fields("text"),
+  exit: fields("code signal stderr error"),
+};
+
+export function sitesOf(spec: Spec): Site[] {
+  const visible = Object.entries(spec.settings).filter(([, setting]) => !setting.secret);
+  const settings = closed(visible.map(([name]) => name));
+  const everywhere: Names = {
+    session: SESSION,
+    options: OPTIONS,
+    settings,
+    vars: ANY,
+    kept: ANY,
+    uid: ANY,
+  };
+  const request: Names = {
+    settings,
+    threadId: ANY,
+    projectId: ANY,
+    model: ANY,
+    permissionMode: ANY,
+    promptMode: ANY,
+    actions: ANY,
+  };
+  return [
+    { path: ["provider", "providerOptions"], value: spec.provider.providerOptions, names: request },
+    ...agentSites(spec, everywhere),
+    ...recipeSites(spec),
+    ...rowSites(spec, everywhere),
+    ...Object.entries(spec.tools).map(([name, value]) => ({
+      path: ["tools", name],
+      value,
+      names: { ...everywhere, input: ANY, result: RESULT },
+    })),
+    ...Object.entries(spec.extensions).map(([name, { presentation, item = ANY }]) => ({
+      path: ["extensions", name, "presentation"],
+      value: presentation,
+      names: { ...everywhere, payload: item },
+    })),
+    ...Object.entries(spec.bbTools).flatMap(
+      ([name, { result, parameters, presentation }]): Site[] => [
+        {
+          path: ["bbTools", name, "result"],
+          value: result,
+          names: { settings, input: parameters },
+        },
+        { path: ["bbTools", name, "presentation"], value: presentation, names: {} },
+      ],
+    ),
+  ].filter((site) => site.value !== undefined);
+}
+
+function agentSites({ agent }: Spec, everywhere: Names): Site[] {
+  const launch: Names =
+    agent.transport === "acp"
+      ? {}
+      : {
+          ...everywhere,
+          files: closed(Object.keys(agent.files ?? {})),
+          mcp: fields("url token"),
+          ...(agent.transport === "per-turn" && { prompt: PROMPT }),
+        };
+  return [
+    { path: ["agent", "args"], value: agent.args, names: launch, isArguments: true },
+    { path: ["agent", "env"], value: agent.env, names: launch },
+    { path: ["agent", "files"], value: agent.files, names: launch },
+    ...Object.entries(agent.send ?? {}).map(([name, value]) => ({
+      path: ["agent", "send", name],
+      value,
+      names:
+        name === "start" || name === "interrupt" ? everywhere : { ...everywhere, prompt: PROMPT },
+    })),
+  ];
+}
+
+function recipeSites({ recipes }: Spec): Site[] {
+  const ofCommand = (recipe: unknown, path: Path, given: Names): Site[] =>
+    Object.entries(isRecord(recipe) ? recipe : {}).flatMap(([key, value]): Site[] => {
+      if (key === "args") return [{ path: [...path, key], value, names: given, isArguments: true }];
+      if (key === "signedIn") return ofCommand(value, [...path, key], given);
+      const reads = /^(list|windows|planLabel|accountEmail|status|session|if)$/.test(key);
+      return reads ? [{ path: [...path, key], value, names: { output: OUTPUT } }] : [];
+    });
+  const onSession: Names = { cwd: ANY, sessionId: ANY, checkpoint: ANY, title: ANY };
+  return Object.entries(recipes).flatMap(([name, recipe]) =>
+    ofCommand(
+      recipe,
+      ["recipes", name],
+      /^(models|health|usage|commands)$/.test(name) ? { cwd: ANY } : onSession,
+    ),
+  );
+}
+
+function rowSites(spec: Spec, everywhere: Names): Site[] {
+  return allRows(spec.dialect).flatMap(({ row, path, above }) => {
+    const on = (above[0] ?? row).on ?? "line";
+    const event =
+      on === "line" ? (spec.events[eventOf(spec, row, above) ?? ""] ?? ANY) : EVENTS[on];
+    const outer: Names = {
+      ...everywhere,
+      event,
+      ...(above.some((each) => each.each) && { it: ANY }),
+    };
+    const inner: Names = row.each && !row.rows ? { ...outer, it: ANY } : outer;
+    const site = (key: Path, value: unknown, names: Names): Site => ({
+      path: [...path, ...key],
+      value,
+      names,
+    });
+    const computed = Object.entries(row.when ?? {}).filter(([, value]) =>
+      /(^|,)=/.test(String(value)),
+    );
+    return [
+      ...computed.map(([key, value]) => site(["when", key], value, outer)),
+      ...(["if", "each", "parent"] as const).map((key) => site([key], row[key], outer)),
+      ...VERBS.filter((verb) => verb !== "hook").flatMap((verb) => {
+        if (verb !== "approve" && verb !== "ask") return [site([verb], row[verb], inner)];
+        const { reply, ...rest } = row[verb] ?? {};
+        const answered = { ...inner, allowed: ANY, answers: ANY, choices: ANY };
+        return [site([verb], rest, inner), site([verb, "reply"], reply, answered)];
+      }),
+    ];
+  });
+}
