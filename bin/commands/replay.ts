@@ -1,0 +1,48 @@
+import { SPEC_FILE } from "../../generators/paths.js";
+import { replayAll } from "../../generators/run/replay.js";
+import type { ReplayReport, SpecPlace, Stretch } from "../../generators/run/replay.js";
+import { readTranscripts } from "../files.js";
+import { paint, plural, print, printJson, safe } from "../terminal/output.js";
+import { entryText } from "../terminal/timeline.js";
+import type { Arguments } from "../usage.js";
+
+export async function run({ positionals, options }: Arguments<"replay">): Promise<number> {
+  const report = await replayAll(options.spec ?? SPEC_FILE, await readTranscripts(positionals));
+  const ok = report.unmatched.length === 0;
+  if (options.json) {
+    const transcripts = report.transcripts.map(({ timeline, ...rest }) => ({
+      ...rest,
+      timeline: timeline.entries,
+    }));
+    printJson({ ok, ...report, transcripts });
+  } else {
+    show(report);
+  }
+  return ok ? 0 : 1;
+}
+
+function show({ spec, transcripts, unmatched, unusedRows, emptyExpressions }: ReplayReport): void {
+  const section = (title: string, body: string[]): void =>
+    void (body.length > 0 && print(`${paint("bold", title)}\n${body.join("")}\n`));
+  const stretch = ({ from, to, rows, text }: Stretch): string => {
+    const row = (rows.length > 0 ? `${spec}:${rows.join(",")}` : "no row").padEnd(spec.length + 8);
+    return `  ${(from === to ? `${from}` : `${from}-${to}`).padStart(7)}  ${paint(rows.length > 0 ? "cyan" : "yellow", row)}  ${paint("dim", text)}\n`;
+  };
+  const place = ({ line, path, source }: SpecPlace): string =>
+    `  ${paint("cyan", `${spec}:${line}`)}  ${safe(path)}  ${paint("dim", source ?? "")}\n`;
+
+  for (const { file, timeline, lines } of transcripts) {
+    section(`Lines of ${file}`, lines.map(stretch));
+    section(`Timeline of ${file}`, timeline.entries.map(entryText));
+  }
+  section(
+    "Unmatched lines, each with a row to try",
+    unmatched.map(
+      ({ file, line, count, text, row }) =>
+        `  ${paint("yellow", `${file}:${line}`)} (${plural(count, "line")})  ${paint("dim", text)}\n${safe(row.replace(/^/gm, "    "))}\n`,
+    ),
+  );
+  section("Unused rows", unusedRows.map(place));
+  section("Expressions that never had a value", emptyExpressions.map(place));
+  if (unmatched.length === 0) print("Every JSON line matched a row.\n");
+}

@@ -1,0 +1,18 @@
+import { SPEC_FILE } from "../../generators/paths.js";
+import { validate } from "../../generators/validate.js";
+import { toTarget } from "../parse.js";
+import { print, printJson, safe } from "../terminal/output.js";
+import { showProblems } from "../terminal/problems.js";
+import type { Arguments } from "../usage.js";
+
+export async function run({
+  positionals: [file = SPEC_FILE],
+  options,
+}: Arguments<"validate">): Promise<number> {
+  const problems = await validate(file, { target: toTarget(options.target) });
+  const ok = problems.every(({ severity }) => severity !== "error");
+  if (options.json) printJson({ ok, problems });
+  else showProblems(problems);
+  if (ok && !options.json) print(`${safe(file)} is valid.\n`);
+  return ok ? 0 : 1;
+}

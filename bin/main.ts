@@ -1,0 +1,47 @@
+import { VERSION } from "../generators/version.js";
+import { commandOf, parse } from "./parse.js";
+import { print, printError, printJson } from "./terminal/output.js";
+import { problemsOf, showProblems } from "./terminal/problems.js";
+import { PROGRAM, UsageError } from "./usage.js";
+import type { CommandName } from "./usage.js";
+
+// Loaded on demand, so that each command pays only for what it uses.
+const COMMANDS: Record<CommandName, () => Promise<{ run(args: never): Promise<number> }>> = {
+  create: () => import("./commands/create.js"),
+  generate: () => import("./commands/generate.js"),
+  validate: () => import("./commands/validate.js"),
+  eject: () => import("./commands/eject.js"),
+  try: () => import("./commands/try.js"),
+  replay: () => import("./commands/replay.js"),
+  infer: () => import("./commands/infer.js"),
+};
+
+/** Gives the exit code: 0 done, 1 the input has a problem, 2 wrong usage. */
+export async function main(argv: string[]): Promise<number> {
+  const [name, rest] = commandOf(argv);
+  try {
+    const args = parse(name, rest);
+    if (args.options.version) {
+      print(`${VERSION}\n`);
+    } else if (args.options.help) {
+      const [{ helpFor }, { presetNames }] = await Promise.all([
+        import("./help.js"),
+        import("../generators/presets.js"),
+      ]);
+      print(helpFor(name, presetNames()));
+    } else {
+      return await (await COMMANDS[name]()).run(args as never);
+    }
+    return 0;
+  } catch (error) {
+    if (error instanceof UsageError) {
+      showProblems([{ severity: "error", message: error.message }]);
+      printError(`See: ${PROGRAM} ${name === "create" ? "" : `${name} `}--help\n`);
+      return 2;
+    }
+    const problems = problemsOf(error);
+    if (rest.includes("--json")) printJson({ ok: false, problems });
+    else showProblems(problems);
+    return 1;
+  }
+}

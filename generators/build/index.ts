@@ -1,0 +1,29 @@
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { format } from "prettier";
+import { editorSchema } from "../../schema/editor-schema.js";
+import { bundlePackage } from "./bundle.js";
+import { referencePage } from "./reference.js";
+
+/** Committed files that are made from the spec's schema. */
+export async function derivedFiles(): Promise<Record<string, string>> {
+  const schema = editorSchema();
+  return {
+    "schema/provider.schema.json": await format(JSON.stringify(schema), {
+      parser: "json",
+      printWidth: 100,
+    }),
+    "docs/spec.md": referencePage(schema),
+  };
+}
+
+export async function run(args: string[]): Promise<void> {
+  if (args.includes("--derived")) {
+    for (const [path, content] of Object.entries(await derivedFiles()))
+      writeFileSync(path, content);
+  }
+  await bundlePackage();
+  execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], {
+    stdio: "inherit",
+  });
+}

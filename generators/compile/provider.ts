@@ -1,0 +1,93 @@
+import { idOf } from "../../schema/facts.js";
+import type { Facts } from "../../schema/facts.js";
+import { code, literal, object, optional } from "./code.js";
+import type { Code } from "./code.js";
+import { Imports } from "./imports.js";
+import { compileArguments, compileFunction } from "./value.js";
+
+/** The settings that the bridge needs. The author's code may read any that is not secret. */
+export function bridgeSettings(facts: Facts): string[] {
+  const reads = facts
+    .readsOf("settings")
+    .filter(({ path }) => path[0] !== "provider" && path[0] !== "bbTools");
+  const readsAll =
+    facts.hasOwnLaunch || facts.says("hook") || reads.some(({ name }) => name === "settings");
+  return Object.entries(facts.spec.settings)
+    .filter(
+      ([name, { secret }]) =>
+        !secret && (readsAll || reads.some((read) => read.name === `settings.${name}`)),
+    )
+    .map(([name]) => name);
+}
+
+/** What the template of src/provider.ts needs. */
+export function compileProvider(facts: Facts, servesBbTools: boolean): object {
+  const { provider, agent, settings } = facts.spec;
+  const imports = new Imports();
+  imports.runtimeType("Provider", "provider");
+  const send = { ...agent.send };
+  if (agent.transport === "per-turn" && !facts.passes("prompt")) send.prompt = "=prompt.text";
+  const messages = Object.entries(send).map(([name, value]) => [
+    name,
+    compileFunction(value, ["agent", "send", name], imports),
+  ]);
+  const passes = (["instructions", "images", "files"] as const).filter(
+    (name) =>
+      agent.handles?.includes(name) ||
+      facts.passes(`${name === "instructions" ? "options" : "prompt"}.${name}`),
+  );
+  const defaults = bridgeSettings(facts).map((name) => [name, literal(settings[name]?.default)]);
+  const definition = object({
+    id: literal(provider.id),
+    pluginId: literal(facts.pluginId),
+    name: literal(provider.name),
+    permissionModes: literal(provider.permissionModes),
+    reasoningLevels: literal(provider.reasoningLevels.map(idOf)),
+    settings: defaults.length > 0 ? object(Object.fromEntries(defaults)) : undefined,
+    envPassthrough: optional(provider.envPassthrough),
+    resumesBy: optional(facts.resumesBy),
+    waitsForReady: optional(facts.says("ready") || undefined),
+    passes: passes.length > 0 ? literal(passes) : undefined,
+    transport: facts.isCli ? cliTransport(facts, servesBbTools, imports) : moduleTransport(imports),
+    send: object(Object.fromEntries(messages)),
+    dialect: imports.value("dialect", "./dialect.js"),
+  });
+  const { command, commandEnv } = agent;
+  const executable = facts.isCli && { command, commandEnv, installHint: installHint(facts) };
+  if (executable) imports.runtimeType("Executable", "transport/executable");
+  return { imports: imports.print(), executable, definition };
+}
+
+function installHint({ spec: { recipes, provider } }: Facts): string | undefined {
+  const { npm, command = npm ? ["npm", "install", "-g", npm] : undefined } =
+    recipes.installation ?? {};
+  if (command) return `Install it with: ${command.join(" ")}`;
+  return provider.strings && `Install it from ${provider.strings.installUrl}`;
+}
+
+function moduleTransport(imports: Imports): Code {
+  return code`${imports.runtime("moduleTransport", "transport/module")}(${imports.value("agent", "./agent.js")})`;
+}
+
+function cliTransport(facts: Facts, servesBbTools: boolean, imports: Imports): Code {
+  const { transport, args, env, files, prepare, interruptSignal, send = {} } = facts.spec.agent;
+  const isPerTurn = transport === "per-turn";
+  const readsOn =
+    (["approve", "ask", "send"] as const).some((verb) => facts.says(verb)) ||
+    send.steer ||
+    send.interrupt;
+  const cli = {
+    args: args && compileArguments(args, ["agent", "args"], imports),
+    env: env && compileFunction(env, ["agent", "env"], imports),
+    files: files && compileFunction(files, ["agent", "files"], imports),
+    prepare: prepare ? imports.guardedHook(prepare) : undefined,
+    serveBbTools: servesBbTools ? imports.runtime("serveBbTools", "transport/mcp") : undefined,
+    interruptSignal: optional(interruptSignal),
+    keepsStdin: isPerTurn && readsOn ? literal(true) : undefined,
+  };
+  const factory = imports.runtime(
+    isPerTurn ? "perTurnTransport" : "processTransport",
+    "transport/cli",
+  );
+  return code`${factory}(${object(cli, code`executable`)})`;
+}

@@ -1,0 +1,10 @@
+export { InputError } from "../schema/problem.js";
+export type { Problem } from "../schema/problem.js";
+export { create } from "./create.js";
+export type { CreateOptions, CreateResult } from "./create.js";
+export { eject } from "./eject.js";
+export { generate } from "./generate.js";
+export type { FileChange, GenerateOptions, GenerateResult } from "./generate.js";
+export { presetNames } from "./presets.js";
+export type { TargetName } from "./targets/names.js";
+export { validate } from "./validate.js";

@@ -1,0 +1,150 @@
+// Puts the guesses together as rows of a dialect.
+import { VERBS } from "../../schema/spec/dialect.js";
+import type { Dictionary } from "../../templates/runtime/values.js";
+import { parentOf } from "./bookkeeping.js";
+import type { Guess } from "./guess.js";
+import { accessOf, groupBy } from "./shapes.js";
+import type { Line, Node, Shape } from "./shapes.js";
+
+export interface DraftRow {
+  shape?: Shape;
+  row: Dictionary;
+  doubts: string[];
+}
+
+const nodeOf = (guess: Guess): Node => guess.nodes[0] as Node;
+const weight = ({ when, has }: Shape): number => Object.keys(when).length + has.flat().length;
+
+export function conditionsOf(
+  { when, has }: Shape,
+  root: string,
+  more: string[][] = [],
+): Dictionary {
+  const tests = [...has, ...more].map((path) => `${accessOf(root, path)} !== undefined`);
+  return {
+    when: Object.keys(when).length > 0 ? when : undefined,
+    if: tests.length > 0 ? `=${tests.join(" && ")}` : undefined,
+  };
+}
+
+function verbsOf(guesses: Guess[]): Dictionary {
+  const all: Dictionary = Object.assign({}, ...guesses.toReversed().map(({ verbs }) => verbs));
+  // A request for permission that is also the only word of its call belongs to that call's row.
+  if (all.approve && all.call) all.approve = { id: all.call.id, ...all.approve };
+  return Object.fromEntries(VERBS.filter((verb) => all[verb]).map((verb) => [verb, all[verb]]));
+}
+
+/** The rows for lines of one shape: usually one, and one more for a call that only some of them hold. */
+function rowsFor(guesses: Guess[], lines: Line[]): DraftRow[] {
+  const { shape } = nodeOf(guesses[0] as Guess).line;
+  const alike = lines.filter((line) => line.shape === shape);
+  const parent = parentOf(alike);
+  const direct = guesses.filter((guess) => !nodeOf(guess).list);
+  const occasional = direct.filter((guess) => guess.needs && guess.nodes.length < alike.length);
+  const usual = direct.filter((guess) => !occasional.includes(guess));
+  const lists = groupBy(
+    guesses.filter((guess) => nodeOf(guess).list),
+    (guess) => String(nodeOf(guess).list?.path),
+  );
+  const [listed] = lists.sort((left, right) => right.length - left.length);
+
+  const build = (own: Guess[], more: string[][]): DraftRow => {
+    const ending = own.find(({ rows }) => rows)?.rows;
+    const row: Dictionary = {
+      ...conditionsOf(shape, "event", more),
+      parent,
+      ...verbsOf(own),
+      each: undefined,
+      rows: ending,
+    };
+    // Nested rows run after the verbs, so they would come too late for a turn that ends here.
+    if (listed && !ending && !row.end) {
+      const elements = groupBy(listed, (guess) => nodeOf(guess).list?.shape.key ?? "").map(
+        (group) => ({ group, of: nodeOf(group[0] as Guess).list?.shape as Shape }),
+      );
+      row.each = `=${accessOf("event", nodeOf(listed[0] as Guess).list?.path ?? [])}`;
+      row.rows = elements
+        .sort((left, right) => weight(right.of) - weight(left.of))
+        .map(({ group, of }) => ({ ...conditionsOf(of, "it"), ...verbsOf(group) }));
+    } else if (listed) {
+      Object.assign(row, flattened(listed));
+    }
+    return { shape, row, doubts: [...own, ...(listed ?? [])].flatMap(({ doubt }) => doubt ?? []) };
+  };
+  const byField = groupBy(occasional, (guess) => [...nodeOf(guess).path, guess.needs].join("."));
+  return [
+    ...byField.map((group) =>
+      build(
+        [...group, ...usual],
+        group.slice(0, 1).map((guess) => [...nodeOf(guess).path, guess.needs ?? ""]),
+      ),
+    ),
+    build(usual, []),
+  ];
+}
+
+/** A reply held in a list, as one expression, for a row that cannot loop. */
+function flattened(listed: Guess[]): Dictionary {
+  const guess = listed.find(({ verbs }) => verbs.message);
+  if (!guess) return {};
+  const [field] = Object.values<string>(guess.verbs.message);
+  const list = accessOf("event", nodeOf(guess).list?.path ?? []);
+  return {
+    message: { whole: `=${list}.map((block) => ${field?.replace(/^=it/, "block")}).join("")` },
+  };
+}
+
+export function draftRows(guesses: Guess[], lines: Line[]): DraftRow[] {
+  const order = new Map(
+    groupBy(lines, ({ shape }) => shape.key).map(([line], index) => [line?.shape, index]),
+  );
+  const groups = groupBy(guesses, (guess) => nodeOf(guess).line.shape.key).map((group) => ({
+    shape: nodeOf(group[0] as Guess).line.shape,
+    rows: rowsFor(group, lines),
+  }));
+  const quiet = [...order.keys()].filter(
+    (shape): shape is Shape => !!shape && !groups.some((group) => group.shape === shape),
+  );
+  const includes = (wide: Shape, narrow: Shape): boolean =>
+    Object.entries(wide.when).every(([path, value]) => narrow.when[path] === value) &&
+    wide.has.every((path) => narrow.has.some((other) => String(other).startsWith(String(path))));
+
+  // A quiet shape needs a row of its own only where a wider row would take its lines.
+  const shielded = quiet.filter((shape) => groups.some((group) => includes(group.shape, shape)));
+  const all = [
+    ...groups,
+    ...shielded.map((shape) => ({
+      shape,
+      rows: [{ shape, row: conditionsOf(shape, "event"), doubts: [] }],
+    })),
+  ];
+  all.sort((left, right) => (order.get(left.shape) ?? 0) - (order.get(right.shape) ?? 0));
+  const placed: typeof all = [];
+  for (const group of all) {
+    const wider = placed.findIndex(({ shape }) => includes(shape, group.shape));
+    placed.splice(wider === -1 ? placed.length : wider, 0, group);
+  }
+  return [
+    ...placed.flatMap(({ rows }) => rows),
+    ...noiseRows(quiet.filter((shape) => !shielded.includes(shape))),
+  ];
+}
+
+function noiseRows(shapes: Shape[]): DraftRow[] {
+  const typeOf = (shape: Shape): [string, unknown] | undefined =>
+    Object.entries(shape.when).find(([path]) => !path.includes("."));
+  const typed = groupBy(shapes.filter(typeOf), (shape) => typeOf(shape)?.[0] ?? "").map((group) => {
+    const values = [...new Set(group.map((shape) => typeOf(shape)?.[1]))];
+    return {
+      when: { [typeOf(group[0] as Shape)?.[0] ?? ""]: values.length > 1 ? values : values[0] },
+    };
+  });
+  const others = shapes
+    .filter((shape) => !typeOf(shape))
+    .sort((left, right) => weight(right) - weight(left));
+  const doubts = ["These lines are taken for noise, or for repeats of what other rows show."];
+  return [...typed, ...others.map((shape) => conditionsOf(shape, "event"))].map((row, index) => ({
+    row,
+    doubts: index === 0 ? doubts : [],
+  }));
+}

@@ -1,0 +1,11 @@
+export interface PluginFile {
+  /** From the plugin's folder, with "/" between the parts. */
+  path: string;
+  content: string;
+  /**
+   * - `generated`: replaced on each run.
+   * - `starter`: written once, then the author's, who may delete it.
+   * - `needed`: the same, but the plugin cannot do without it.
+   */
+  owner: "generated" | "starter" | "needed";
+}

@@ -1,0 +1,92 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { inputError } from "../../schema/problem.js";
+import { isRecord, parseJson } from "../../templates/runtime/values.js";
+import { LOCK_FILE } from "../paths.js";
+import { TARGET_NAMES } from "../targets/names.js";
+import type { TargetName } from "../targets/names.js";
+
+export const LOCK_VERSION = 1;
+
+/** Hashes by path, or by JSON pointer. */
+export type Hashes = Record<string, string>;
+
+export interface Lock {
+  lockVersion: typeof LOCK_VERSION;
+  generator: string;
+  target: TargetName;
+  /** What the plugin started from. A preset can have starter files for each target. */
+  preset?: string;
+  /** What the files were made from or checked against: the spec and the icons. */
+  inputs: Hashes;
+  generated: Hashes;
+  /** The author's files, as they were first written. */
+  seeded: Hashes;
+  /** The author's files that the plugin cannot do without. */
+  needed: string[];
+  ejected: string[];
+  packageKeys: Hashes;
+}
+
+/** Editors and git change line ends and add byte order marks; neither is an edit. */
+export function normalise(text: string): string {
+  return text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+}
+
+export function hash(text: string): string {
+  return createHash("sha256").update(normalise(text)).digest("hex").slice(0, 20);
+}
+
+export function readIfThere(path: string): string | undefined {
+  try {
+    return readFileSync(path, "utf8");
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === "ENOENT") return undefined;
+    if (code === "EISDIR")
+      throw inputError("A folder is where a file must be.", { file: path, hint: "Move it away." });
+    if (code === "ENOTDIR")
+      throw inputError("A file is where one of this file's folders must be.", {
+        file: path,
+        hint: "Move it away.",
+      });
+    throw error;
+  }
+}
+
+function isInside(path: string): boolean {
+  return !/[\\:]/.test(path) && path.split("/").every((part) => !/^(\.{0,2}|\.git)$/i.test(part));
+}
+
+export function readLock(folder: string): Lock | undefined {
+  const file = join(folder, LOCK_FILE);
+  const text = readIfThere(file);
+  if (text === undefined) return undefined;
+  const lock = parseJson(normalise(text));
+  if (lock?.lockVersion > LOCK_VERSION) {
+    throw inputError("A newer generator wrote this lock.", {
+      file,
+      hint: "Update create-bb-provider.",
+    });
+  }
+  const isSound =
+    lock?.lockVersion === LOCK_VERSION &&
+    TARGET_NAMES.includes(lock.target) &&
+    isRecord(lock.packageKeys) &&
+    [lock.inputs, lock.generated, lock.seeded].every(
+      (hashes) => isRecord(hashes) && Object.keys(hashes).every(isInside),
+    ) &&
+    [lock.needed, lock.ejected].every(
+      (paths) =>
+        Array.isArray(paths) && paths.every((path) => typeof path === "string" && isInside(path)),
+    );
+  if (isSound) return lock;
+  const hint =
+    "Restore it from version control, or delete it: without a lock, no file that differs is replaced.";
+  throw inputError("The lock is damaged.", { file, hint });
+}
+
+export function printLock(lock: Lock): string {
+  return `${JSON.stringify(lock, null, 2)}\n`;
+}

@@ -1,0 +1,106 @@
+// Compares a render with the folder, and decides what may be written. It writes nothing itself.
+import { join } from "node:path";
+import { MANIFEST_FILE } from "../paths.js";
+import type { PluginFile } from "../plugin-files.js";
+import type { Rendered } from "../render.js";
+import { HOOKS_FILE, withHooks } from "./hooks-file.js";
+import { hash, normalise, readIfThere } from "./lock.js";
+import type { Hashes, Lock } from "./lock.js";
+import { mergeManifest } from "./manifest.js";
+
+export interface Change {
+  path: string;
+  /** Absent if the file is new. */
+  before?: string;
+  /** Absent if the file is to go. */
+  after?: string;
+  /** Why this would cost the author something. */
+  conflict?: string;
+}
+
+export type Ownership = Pick<Lock, "generated" | "seeded" | "needed" | "ejected" | "packageKeys">;
+
+export interface Plan {
+  changes: Change[];
+  ownership: Ownership;
+  /** The author's files that nothing uses any more, and that stay because they were edited. */
+  unused: string[];
+}
+
+export const NOTHING_OWNED: Ownership = {
+  generated: {},
+  seeded: {},
+  needed: [],
+  ejected: [],
+  packageKeys: {},
+};
+
+export function plan(folder: string, rendered: Rendered, old: Ownership = NOTHING_OWNED): Plan {
+  const read = (path: string): string | undefined => readIfThere(join(folder, path));
+  const changes: Change[] = [];
+  const generated: Hashes = {};
+  const seeded: Hashes = {};
+  const needed: string[] = [];
+  // Deleting an ejected file hands it back.
+  const ejected = old.ejected.filter((path) => read(path) !== undefined);
+
+  const replace = (path: string, after: string | undefined): void => {
+    const before = read(path);
+    if ((before && normalise(before)) === after) return;
+    const written = old.generated[path];
+    const isOurs = before === undefined || hash(before) === written;
+    const conflict = written
+      ? "This generated file has been edited."
+      : "A file of yours is where a generated one must go.";
+    changes.push({ path, before, after, conflict: isOurs ? undefined : conflict });
+  };
+  const seed = ({ path, content, owner }: PluginFile): void => {
+    const written = old.seeded[path];
+    const isWanted = read(path) === undefined && (owner === "needed" || written === undefined);
+    if (isWanted) changes.push({ path, after: content });
+    seeded[path] = isWanted ? hash(content) : (written ?? hash(content));
+    if (owner === "needed") needed.push(path);
+  };
+  for (const file of rendered.files.filter(({ path }) => !ejected.includes(path))) {
+    if (file.owner === "generated") {
+      generated[file.path] = hash(file.content);
+      replace(file.path, file.content);
+    } else {
+      seed(file);
+    }
+  }
+  for (const path of Object.keys(old.generated))
+    if (!(path in generated) && !ejected.includes(path)) replace(path, undefined);
+
+  if (rendered.hooks.length > 0) {
+    const before = read(HOOKS_FILE);
+    const after = withHooks(before, rendered.hooks);
+    if (after !== before) changes.push({ path: HOOKS_FILE, before, after });
+    const isUntouched = before === undefined || hash(before) === old.seeded[HOOKS_FILE];
+    seeded[HOOKS_FILE] = isUntouched
+      ? hash(after)
+      : (old.seeded[HOOKS_FILE] ?? hash(withHooks(undefined, rendered.hooks)));
+    needed.push(HOOKS_FILE);
+  }
+
+  const unused: string[] = [];
+  for (const [path, written] of Object.entries(old.seeded).filter(([each]) => !(each in seeded))) {
+    const before = read(path);
+    if (before !== undefined && hash(before) === written) changes.push({ path, before });
+    else if (before !== undefined) unused.push(path);
+  }
+
+  const before = read(MANIFEST_FILE);
+  const { text, keys, overwritten } = mergeManifest(
+    join(folder, MANIFEST_FILE),
+    before,
+    rendered.manifest,
+    old.packageKeys,
+  );
+  const conflict =
+    overwritten.length > 0
+      ? `Keys that come from the spec have been edited: ${overwritten.join(", ")}.`
+      : undefined;
+  if (text !== before) changes.push({ path: MANIFEST_FILE, before, after: text, conflict });
+  return { changes, ownership: { generated, seeded, needed, ejected, packageKeys: keys }, unused };
+}

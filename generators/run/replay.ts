@@ -1,0 +1,151 @@
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { inputError, pathText } from "../../schema/problem.js";
+import type { Path } from "../../schema/problem.js";
+import type { Provider } from "../../templates/runtime/provider.js";
+import { shorten } from "../../templates/runtime/values.js";
+import { bundle } from "../../templates/testing/bundle.js";
+import { replay } from "../../templates/testing/replay.js";
+import type { Timeline } from "../../templates/testing/timeline.js";
+import type { TranscriptLine } from "../../templates/testing/transcript.js";
+import { suggestRows } from "../infer/draft.js";
+import type { Suggestion } from "../infer/draft.js";
+import { SPEC_FILE, templatePath } from "../paths.js";
+import { readSpec } from "../project.js";
+import { readLock } from "../reconcile/lock.js";
+import { render } from "../render.js";
+import { Coverage } from "./coverage.js";
+import { explainBuild, overlayOf, overlayPlugin } from "./overlay.js";
+import type { Transcript } from "./transcripts.js";
+
+/** Neighbouring lines that the same rows took. */
+export interface Stretch {
+  from: number;
+  to: number;
+  /** Lines of the spec. Empty if no row matched. */
+  rows: number[];
+  text: string;
+}
+
+export interface SpecPlace {
+  line?: number;
+  path: string;
+  source?: string;
+}
+
+export interface ReplayReport {
+  spec: string;
+  transcripts: { file: string; timeline: Timeline; lines: Stretch[] }[];
+  unmatched: Suggestion[];
+  unusedRows: SpecPlace[];
+  emptyExpressions: SpecPlace[];
+}
+
+/** Replays transcripts against the spec as it is now. It writes nothing in the plugin. */
+export async function replayAll(
+  specFile: string,
+  transcripts: Transcript[],
+): Promise<ReplayReport> {
+  if (!existsSync(specFile))
+    throw inputError("There is no such file.", {
+      file: specFile,
+      hint: "Run this in a plugin's folder, or use --spec.",
+    });
+  const loaded = readSpec(specFile);
+  if (loaded.facts.spec.agent.transport === "acp")
+    throw inputError("An ACP provider has no dialect to replay.", { file: specFile });
+  const coverage = new Coverage();
+  const root = resolve(dirname(specFile));
+  const rendered = await render(loaded, "bb", { skipFormatting: true, tracer: coverage });
+  const files = overlayOf(
+    root,
+    rendered,
+    basename(specFile) === SPEC_FILE ? readLock(root)?.ejected : [],
+  );
+  // The transcript stands in for the module, whose dependencies may not be installed.
+  if (!loaded.facts.isCli)
+    files.set(join(root, "src", "agent.ts"), "export const agent = undefined;");
+  const provider = await load(root, files, coverage).catch(explainBuild(dirname(specFile)));
+
+  const placeOf = ({ path }: { path: Path }): SpecPlace => {
+    const { line, source } = loaded.source.locate({ path, message: "" });
+    return { line, path: pathText(path), source: source?.trim() };
+  };
+  const rowLines = coverage.rows.map((row) => placeOf(row).line ?? 0);
+  const unmatched = new Set<TranscriptLine>();
+  const played: ReplayReport["transcripts"] = [];
+  for (const { file, lines } of transcripts)
+    played.push({ file, ...(await play(provider, lines, coverage, rowLines, unmatched)) });
+  const empty = coverage.expressions.filter(
+    ({ runs, hasHadValue, path }) =>
+      runs > 0 && !hasHadValue && !/^(if|\$if|parent)$/.test(String(path.at(-1))),
+  );
+  return {
+    spec: specFile,
+    transcripts: played,
+    unmatched: unmatched.size > 0 ? suggestRows(transcripts, unmatched) : [],
+    unusedRows: coverage.rows.filter(({ hasRun }) => !hasRun).map(placeOf),
+    emptyExpressions: empty.map(placeOf),
+  };
+}
+
+async function load(
+  root: string,
+  files: Map<string, string>,
+  coverage: Coverage,
+): Promise<Provider> {
+  const folder = mkdtempSync(join(tmpdir(), "bb-provider-replay-"));
+  try {
+    const options = { root, kit: templatePath("testing"), plugins: [overlayPlugin(files)] };
+    const file = await bundle(options, "./src/provider.ts", join(folder, "provider.mjs"));
+    Object.assign(globalThis, { [Coverage.GLOBAL]: coverage });
+    return (await import(pathToFileURL(file).href)).provider;
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+async function play(
+  provider: Provider,
+  lines: TranscriptLine[],
+  coverage: Coverage,
+  rowLines: number[],
+  unmatched: Set<TranscriptLine>,
+): Promise<{ timeline: Timeline; lines: Stretch[] }> {
+  const stretches: Stretch[] = [];
+  let current: TranscriptLine | undefined;
+  let lastKey: string | undefined;
+  const note = (rows: number[]): void => {
+    if (!current) return;
+    const { record, line } = current;
+    const key = rows.join();
+    const last = stretches.at(-1);
+    if (last && key === lastKey) return void (last.to = line);
+    const text =
+      "out" in record ? record.out : "err" in record ? record.err : JSON.stringify(record);
+    stretches.push({
+      from: line,
+      to: line,
+      rows: rows.map((index) => rowLines[index] ?? 0),
+      text: shorten(text, 100),
+    });
+    lastKey = key;
+  };
+  const watched = Object.entries(provider.dialect).map(([name, rows]) => {
+    if (typeof rows !== "function") return [name, rows];
+    const watch = (...args: unknown[]): boolean => {
+      coverage.taken = [];
+      const isMatched = rows(...args);
+      if (!isMatched && name === "onLine" && current) unmatched.add(current);
+      if (isMatched || name === "onLine") note(isMatched ? coverage.taken : []);
+      return isMatched;
+    };
+    return [name, watch];
+  });
+  const timeline = await replay({ ...provider, dialect: Object.fromEntries(watched) }, lines, {
+    onLine: (line) => (current = line),
+  });
+  return { timeline, lines: stretches };
+}

@@ -1,0 +1,101 @@
+import type { Facts } from "../../../schema/facts.js";
+import type { Choice, ProviderModel } from "../../model.js";
+
+export function declarationOf(facts: Facts, model: ProviderModel): object {
+  const { provider, agent, recipes, hostRpc } = facts.spec;
+  const isAcp = agent.transport === "acp";
+  const choice = ({ icon, ...rest }: Choice): object => ({
+    ...rest,
+    experimental_icon: icon && facts.glyph(icon),
+  });
+  const fallback = model.models.map(
+    ({ id, label, description, reasoningLevels, defaultReasoningLevel, isDefault }) => ({
+      id,
+      displayName: label,
+      description,
+      supportedReasoningEfforts: reasoningLevels.map((level) => ({
+        reasoningEffort: level.id,
+        description: level.description ?? level.label,
+      })),
+      defaultReasoningEffort: defaultReasoningLevel,
+      isDefault,
+    }),
+  );
+  return {
+    id: provider.id,
+    displayName: provider.name,
+    family: provider.family ?? (isAcp ? "acp" : undefined),
+    icon: facts.glyph(facts.ownIcon ?? provider.icon ?? ""),
+    strings: provider.strings && {
+      ...provider.strings,
+      expiredHint: provider.strings.expiredHint ?? provider.strings.signInHint,
+    },
+    maintenance: {
+      health: isAcp || !!recipes.health,
+      usage: !!recipes.usage,
+      installation: !!recipes.installation,
+    },
+    capabilities: {
+      supportsServiceTier: model.serviceTiers !== undefined,
+      supportsNativeUserQuestion: facts.says("ask"),
+      supportsManualCompaction: facts.compacts,
+      supportsThreadArchive: !!recipes.archive,
+      supportsThreadRename: !!recipes.rename,
+      fork: facts.fork,
+      permissionModes: provider.permissionModes,
+      reasoningLevels: model.reasoningLevels.map(({ id }) => id),
+    },
+    reasoningLevels: model.reasoningLevels.map(choice),
+    serviceTiers: model.serviceTiers?.map(choice),
+    composerActions: provider.composerActions,
+    completedTurnDisplay: provider.completedTurnDisplay,
+    models: {
+      scope: provider.modelScope ?? (isAcp ? "host" : undefined),
+      // Only our own bridge knows that the model "default" is not one to ask the agent for.
+      fallback: isAcp && !provider.models ? undefined : fallback,
+    },
+    env: provider.envPassthrough && { passthrough: provider.envPassthrough },
+    experimental_visibility: provider.visibility,
+    experimental_bridgeOptions: isAcp
+      ? { ...provider.bridgeOptions, ...acpOptions(facts) }
+      : provider.bridgeOptions,
+    experimental_nativeSkillRoots: provider.skillRoots,
+    experimental_nativeCommandRoots: provider.commandRoots,
+    experimental_resolvesNativeRoots: hostRpc.resolveNativeRoots && true,
+  };
+}
+
+function acpOptions({ spec: { provider, agent } }: Facts): object {
+  const { dialect, ...launch } = agent.acp ?? {};
+  const { skillRoots } = provider;
+  const env = Object.entries(agent.env ?? {}).map(([name, value]) => [name, String(value)]);
+  const acpLaunchSpec = {
+    displayName: provider.name,
+    command: agent.command,
+    args: (agent.args ?? []).map(String),
+    env: Object.fromEntries(env),
+    ...launch,
+    nativeSkillRoots: skillRoots && {
+      user: skillRoots.user ?? [],
+      project: skillRoots.project ?? [],
+    },
+  };
+  return { acpLaunchSpec, acpDialect: dialect };
+}
+
+export function capabilitiesOf(facts: Facts): object {
+  const { agent, recipes } = facts.spec;
+  return {
+    grammarVersions: [3, 3],
+    sessionRestore: facts.resumesBy !== undefined,
+    threadArchive: !!recipes.archive,
+    threadRename: !!recipes.rename,
+    threadGoalClear: !!recipes.clearGoal,
+    fork: facts.fork,
+    approvalEnforcedBy: "runtime",
+    steerMode: agent.send?.steer === undefined ? "queue" : "inject",
+    skills: { configure: facts.takesSkills },
+    commands: { list: !!recipes.commands },
+    sessionConfig: { dynamicTools: "resume", skills: "resume" },
+  };
+}
