@@ -17,28 +17,38 @@ export function fixtureOf(facts: Facts): Fixture {
 
 /** Lines that the spec's own rows would take for a handshake, a reply and the end of a turn. */
 export function stubScript(facts: Facts): StubScript {
-  const isPlain = ({ row, above }: RowAt): boolean =>
-    [...above, row].every((each) => (each.on ?? "line") === "line" && !each.if && !each.each);
-  const linesFor = (
-    wanted: (at: RowAt) => unknown,
-    fill: (at: RowAt) => Dictionary = () => ({}),
-  ): Dictionary[] =>
-    facts.rows
-      .filter((at) => isPlain(at) && wanted(at))
-      .map((at) => toLine({ ...lineConditions(at), ...fill(at) }));
-  const filling = (source: unknown, text: string): Dictionary => {
-    const path = isExpression(source) ? /^=event\.([\w.]+)$/.exec(source)?.[1] : undefined;
-    return path ? { [path]: text } : {};
+  const lineOf = (at: RowAt, text: string, ...sources: unknown[]): Dictionary => {
+    const conditions = [...at.above, at.row].map((row) => row.if);
+    return toLine({ ...fieldsFor([...conditions, ...sources], text), ...lineConditions(at) });
   };
-  const textOf = ({ row }: RowAt): Dictionary =>
-    filling(row.message?.delta ?? row.message?.whole ?? row.message?.snapshot, "Hello.");
-  const [reply] = linesFor((at) => Object.keys(textOf(at)).length > 0, textOf);
-  const [end] = linesFor(({ row }) => row.end === "completed");
-  const start = linesFor(
-    ({ row }) => row.ready === true || row.session,
-    ({ row }) => filling(row.session, "stub-session"),
+  const rows = facts.rows.filter(({ row, above }) =>
+    [...above, row].every((each) => (each.on ?? "line") === "line" && !each.each),
   );
-  return { start, reply, end, isPerTurn: facts.spec.agent.transport === "per-turn" };
+  // A guess at an `if` can be wrong, and a turn that never ends would hang the test.
+  const sure = rows.filter(({ row, above }) => [...above, row].every((each) => !each.if));
+  const textOf = ({ row: { message } }: RowAt): unknown =>
+    message?.delta ?? message?.whole ?? message?.snapshot;
+  const reply = sure.find((at) => /^=event\.[\w.]+$/.test(String(textOf(at))));
+  const end = sure.find(({ row }) => row.end === "completed");
+  const opening = rows.filter(
+    ({ row }) => (row.ready ?? row.session) && !row.end && !row.fail && !row.rows,
+  );
+  return {
+    start: opening.map((at) => lineOf(at, "stub-session", at.row.ready, at.row.session)),
+    reply: reply && lineOf(reply, "Hello.", textOf(reply)),
+    end: end && lineOf(end, ""),
+    isPerTurn: facts.spec.agent.transport === "per-turn",
+  };
+}
+
+/** For each field that the expressions read: what they compare it with, or else `text`. */
+function fieldsFor(sources: unknown[], text: string): Dictionary {
+  const reads = sources
+    .filter(isExpression)
+    .flatMap((source) => [...source.matchAll(/\bevent\.([\w.]+)(?: === ("[^"\\]*"|\d+|true))?/g)]);
+  return Object.fromEntries(
+    reads.map(([, path, value]) => [path, value ? JSON.parse(value) : text]),
+  );
 }
 
 function toLine(fields: Dictionary): Dictionary {

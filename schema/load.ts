@@ -1,6 +1,6 @@
 import { checkAgent } from "./checks/agent.js";
 import { checkDeclaration } from "./checks/declaration.js";
-import { checkDialect } from "./checks/dialect.js";
+import { checkDialect, checkOrder } from "./checks/dialect.js";
 import { checkExtras } from "./checks/extras.js";
 import { checkPromises } from "./checks/promises.js";
 import { Findings } from "./checks/report.js";
@@ -34,7 +34,17 @@ export function loadSpec(text: string, file: string): LoadedSpec {
   if (facts) {
     checkDeclaration(facts, found);
     checkAgent(facts, found);
-    checkDialect(facts, found, (path) => source.locate({ path, message: "" }).line);
+    checkDialect(facts, found);
+    // A row that has lost a wrong condition would seem to take every line.
+    const hasWrongCondition = findings.some(
+      ({ path, onKey }) =>
+        path[0] === "dialect" &&
+        (path.includes("when") ||
+          /^(\d+|if|on)$/.test(String(path.at(-1))) ||
+          (onKey && typeof path.at(-2) === "number")),
+    );
+    if (!hasWrongCondition)
+      checkOrder(facts, found, (path) => source.locate({ path, message: "" }).line);
     checkExtras(facts, found);
     // What seems to be lacking may only be misspelt.
     if (located.length === 0 && source.problems.length === 0) checkPromises(facts, found);

@@ -190,6 +190,6 @@ function remove(data: Loose, path: Path): void {
   if (isRecord(parent)) delete parent[key];
   // Rows must keep their numbers.
   else if (Array.isArray(parent) && /^(dialect|rows)$/.test(String(path.at(-2))))
-    parent[key as number] = { if: "=true" };
+    parent[key as number] = {};
   else if (Array.isArray(parent)) remove(data, path.slice(0, -1));
 }

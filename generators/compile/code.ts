@@ -66,7 +66,9 @@ export function pascalCase(text: string): string {
   const joined = text.replace(/(?:^|[^A-Za-z0-9]+)([A-Za-z0-9]?)/g, (_, first: string) =>
     first.toUpperCase(),
   );
-  return /^[A-Za-z]/.test(joined) ? joined : `The${joined}`;
+  // The type generator puts a capital after a digit, and the names must agree.
+  const cased = joined.replace(/\d[a-z]/g, (pair) => pair.toUpperCase());
+  return /^[A-Za-z]/.test(cased) ? cased : `The${cased}`;
 }
 
 /** Hands out names that differ from each other, such as for the events "a-b" and "a_b". */

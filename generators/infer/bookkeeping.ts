@@ -1,9 +1,11 @@
 // Finds what frames a turn: the session's id, usage, errors and the end.
-import type { Dictionary } from "../../templates/runtime/values.js";
+import type { Loose } from "../../templates/runtime/values.js";
+import { literal } from "../compile/code.js";
 import type { Guess } from "./guess.js";
+import { leavesOf } from "./observe.js";
 import type { Run } from "./observe.js";
 import { failureTest, problemOf } from "./outcome.js";
-import { fieldOf, groupBy, isText, keyOf } from "./shapes.js";
+import { accessOf, fieldOf, groupBy, isText, keyOf } from "./shapes.js";
 import type { Line, Node } from "./shapes.js";
 import { KEYS, MEANS, plain, wordsOf } from "./words.js";
 
@@ -81,7 +83,7 @@ export function findUsage(lines: Line[], endings: Set<string>): Guess[] {
   ) as [number, number, number, number];
   const leavesCachedOut = cached > 0 && (total === input + output + cached || cached > input);
   const usage = {
-    per: endings.has(first.line.shape.key) ? "turn" : "call",
+    per: endings.has(first.line.shape.key) && turns(nodes) === nodes.length ? "turn" : "call",
     input: leavesCachedOut ? `${field("input")} + ${field("cached")?.slice(1)}` : field("input"),
     cached: field("cached"),
     output: field("output"),
@@ -101,6 +103,60 @@ function isSideAnswer(line: Line, runs: Run[]): boolean {
   const { id } = line.value;
   const sent = runs.find((run) => run.lines.includes(line))?.sent ?? [];
   return id !== undefined && sent.some(({ value, promptPath }) => value?.id === id && !promptPath);
+}
+
+/** A line of this shape may also end a mere step of the turn. Then some word tells the two apart. */
+function finalityTest(group: Line[], ends: Set<Line>): string | undefined {
+  const [final, early] = [
+    group.filter((line) => ends.has(line)),
+    group.filter((line) => !ends.has(line)),
+  ];
+  const valuesAt = (lines: Line[], path: string[]): unknown[] =>
+    lines.map(({ value }) => path.reduce<Loose>((inner, key) => inner?.[key], value));
+  const isWord = ({ path, value }: { path: string[]; value: unknown }): boolean =>
+    /reason|status|state|final|last|more/i.test(path.at(-1) ?? "") &&
+    (typeof value === "boolean" || isText(value));
+  const isStep = early.some((line) => final.some(({ turn }) => turn === line.turn));
+  const telling = leavesOf(early[0]?.value).find(
+    (leaf) => isWord(leaf) && !valuesAt(final, leaf.path).includes(leaf.value),
+  );
+  return isStep && telling
+    ? `=${accessOf("event", telling.path)} !== ${literal(telling.value)}`
+    : undefined;
+}
+
+function endingOf(group: Line[], ends: Set<Line>): Guess {
+  const nodes = group.map(rootOf);
+  const [failed, isFinal] = [failureTest(nodes), finalityTest(group, ends)];
+  const isNamed = MEANS.finish.test(meaningOf(group[0] as Line));
+  const doubt = isNamed ? undefined : "Taken for the end only because it comes last.";
+  if (!failed && !isFinal) return { nodes, verbs: { end: "completed" }, doubt };
+  const rows = [
+    ...(failed ? [{ if: failed, fail: problemOf(nodes) }] : []),
+    { if: isFinal, end: "completed" },
+  ];
+  return { nodes, verbs: {}, rows, doubt };
+}
+
+/** An error that has no line of its own, but sits in a field of an ordinary one. */
+export function findInlineErrors(lines: Line[], others: Guess[]): Guess[] {
+  const isOrdinary = (node: Node): boolean =>
+    !MEANS.tool.test(node.context) && !MEANS.notice.test(node.context);
+  const keyIn = (node: Node): string | undefined =>
+    keyOf(node.value, /^error_(message|msg|text)$/, isText);
+  const failing = new Set(
+    others.filter(({ verbs, rows }) => verbs.fail ?? rows).map(({ nodes }) => nodes[0]?.line.shape),
+  );
+  const holders = outside(lines).filter(
+    (node) => keyIn(node) && isOrdinary(node) && !failing.has(node.line.shape),
+  );
+  const sources = groupBy(holders, ({ source }) => source);
+  const nodes = sources.find(([node]) => MEANS.finish.test(node?.context ?? "")) ?? sources[0];
+  if (!nodes?.[0]) return [];
+  const doubt = "The failure waits a second, in case the agent tries again.";
+  return [
+    { nodes, verbs: { fail: { ...problemOf(nodes), grace: 1000 } }, needs: keyIn(nodes[0]), doubt },
+  ];
 }
 
 export function findEndings(
@@ -142,16 +198,7 @@ export function findEndings(
   const guesses = groupBy(lines, ({ shape }) => shape.key).flatMap((group): Guess[] => {
     const [first] = group as [Line];
     const nodes = group.map(rootOf);
-    if (endings.has(first.shape.key)) {
-      const failed = failureTest(nodes);
-      const doubt = MEANS.finish.test(meaningOf(first))
-        ? undefined
-        : "Taken for the end only because it comes last.";
-      const rows = failed
-        ? [{ if: failed, fail: problemOf(nodes) }, { end: "completed" }]
-        : undefined;
-      return [{ nodes, verbs: rows ? {} : { end: "completed" }, rows, doubt }];
-    }
+    if (endings.has(first.shape.key)) return [endingOf(group, new Set(ends))];
     if (content.has(first) || !(isError(first) || MEANS.notice.test(meaningOf(first)))) return [];
     const holders = outside(group).filter((node) => keyOf(node.value, KEYS.problem, isText));
     const problem = problemOf(holders.length > 0 ? holders : nodes);
@@ -160,7 +207,18 @@ export function findEndings(
       ? "More lines followed this one, so it only warns. If it is fatal, make it `fail`."
       : undefined;
     return holders.length > 0
-      ? [{ nodes, verbs: { warn: { message: problem.message } as Dictionary }, doubt }]
+      ? [
+          {
+            nodes,
+            verbs: {
+              warn: {
+                message: problem.message,
+                retry: /retry/.test(meaningOf(first)) || undefined,
+              },
+            },
+            doubt,
+          },
+        ]
       : [];
   });
   return { guesses, endings };

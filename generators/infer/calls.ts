@@ -1,6 +1,6 @@
 // Finds tool calls, and follows their ids to their output and results.
 import { isRecord, parseJson } from "../../templates/runtime/values.js";
-import type { Dictionary } from "../../templates/runtime/values.js";
+import type { Dictionary, Loose } from "../../templates/runtime/values.js";
 import type { Guess } from "./guess.js";
 import { failureTest } from "./outcome.js";
 import { fieldOf, groupBy, isText, keyOf } from "./shapes.js";
@@ -32,7 +32,7 @@ const asInput = (value: unknown): unknown => (isText(value) ? parseJson(value) :
 const depthOf = (node: Node): number =>
   node.path.length + (node.list ? node.list.path.length + 2 : 0);
 
-function idKeysOf({ value }: Node): string[] {
+function idKeysOf({ value }: Pick<Node, "value">): string[] {
   const isId = (key: string): boolean =>
     KEYS.id.test(plain(key)) &&
     !KEYS.sessionId.test(plain(key)) &&
@@ -44,90 +44,88 @@ function idKeysOf({ value }: Node): string[] {
     .sort((left, right) => rank(left) - rank(right));
 }
 
-/** How a node names a call and gives its input, if it does. */
-function describe(node: Node): Pick<Sighting, "name" | "input" | "fields"> | undefined {
-  const { value, context } = node;
-  const wrapper = keyOf(
-    value,
-    /^(function|tool|call|action|tool_call)$/,
-    (inner) => isRecord(inner) && !!keyOf(inner, KEYS.name, isName) && !keyOf(inner, KEYS.id),
-  );
-  const [holder, at] = wrapper ? [value[wrapper], [wrapper]] : [value, []];
-  const nameKey = keyOf(holder, KEYS.name, isName);
-  const inputKey = keyOf(
-    holder,
-    KEYS.input,
-    (inner) => isRecord(asInput(inner)) && !("method" in holder),
-  );
-  const types = Object.keys((node.list ?? node.line).shape.when).filter(
-    (path) => path.split(".").length === node.path.length + 1,
+/** The path of the nearest field with a meaning, short of a call's input and of other calls. */
+function nearest(
+  value: Dictionary,
+  meaning: RegExp,
+  test: (field: unknown) => boolean,
+): string[] | undefined {
+  const queue = [{ holder: value, path: [] as string[] }];
+  for (const { holder, path } of queue) {
+    const key = keyOf(holder, meaning, test);
+    if (key !== undefined) return [...path, key];
+    for (const [name, inner] of Object.entries(holder)) {
+      const isOwn =
+        isRecord(inner) && !KEYS.input.test(plain(name)) && idKeysOf({ value: inner }).length === 0;
+      if (isOwn && path.length < 4) queue.push({ holder: inner, path: [...path, name] });
+    }
+  }
+  return undefined;
+}
+
+const valueAt = (value: Dictionary, path: string[]): Loose =>
+  path.reduce((inner, key) => inner[key], value);
+
+/** A name for a call that states none: its type, or the key that wraps it. */
+function impliedName(node: Node, wrappers: string[]): string {
+  const { when } = (node.list ?? node.line).shape;
+  const types = Object.keys(node.value).filter((key) =>
+    Object.hasOwn(when, [...node.path, key].join(".")),
   );
   const kind = types
-    .map((path) => value[path.split(".").at(-1) ?? ""])
+    .map((key) => node.value[key])
     .findLast((type) => isText(type) && !PENDING.test(type));
-  const own =
-    wordsOf(kind ?? node.path.at(-1) ?? "tool")
-      .filter((word) => !MEANS.start.test(word) && !MEANS.finish.test(word))
-      .join("_") || "tool";
-  const name = nameKey
-    ? { name: holder[nameKey], field: fieldOf(node, ...at, nameKey) }
-    : { name: own, field: own };
-  if (inputKey && (nameKey || MEANS.tool.test(context))) {
-    const input = fieldOf(node, ...at, inputKey);
-    const field = isText(holder[inputKey]) ? `=JSON.parse(${input.slice(1)})` : input;
-    return {
-      name: name.name,
-      input: asInput(holder[inputKey]) as Dictionary,
-      fields: { name: name.field, input: field },
-    };
+  const words = wordsOf(wrappers.at(-1) ?? kind ?? node.path.at(-1) ?? "");
+  return (
+    words.filter((word) => !MEANS.start.test(word) && !MEANS.finish.test(word)).join("_") || "tool"
+  );
+}
+
+/** How a node names a call and gives its input, if it does. */
+function describe(node: Node): Pick<Sighting, "name" | "input" | "fields"> | undefined {
+  const { value } = node;
+  // Without an id of its own, a node is only the envelope of whatever is deeper in it.
+  const reach = (path: string[] | undefined): string[] | undefined =>
+    path && (path.length === 1 || idKeysOf(node).length > 0) ? path : undefined;
+  const inputPath =
+    "method" in value
+      ? undefined
+      : reach(nearest(value, KEYS.input, (inner) => isRecord(asInput(inner))));
+  const wrappers = inputPath?.slice(0, -1) ?? [];
+  const namePath = reach(nearest(value, KEYS.name, isName));
+  const context = [node.context, ...wrappers.flatMap(wordsOf)].join(" ");
+  const name = namePath ? valueAt(value, namePath) : impliedName(node, wrappers);
+  const nameField = namePath ? fieldOf(node, ...namePath) : name;
+  if (inputPath && (namePath || MEANS.tool.test(context))) {
+    const [given, field] = [valueAt(value, inputPath), fieldOf(node, ...inputPath)];
+    const input = isText(given) ? `=JSON.parse(${field.slice(1)})` : field;
+    return { name, input: asInput(given) as Dictionary, fields: { name: nameField, input } };
   }
+  const work = /^(changes|items|todos|steps|query|pattern|url)$/;
   const hasWork =
-    keyOf(value, KEYS.command) ??
-    keyOf(value, KEYS.path, isText) ??
-    keyOf(value, /^(changes|items|todos|steps|query|pattern|url)$/);
-  const isCall =
-    MEANS.tool.test(context) &&
-    (hasWork ?? (nameKey && !MEANS.finish.test(context) && !MEANS.progress.test(context)));
-  if (!isCall && !(nameKey && hasWork && /^(tool|action)/.test(nameKey))) return undefined;
-  return { name: name.name, input: value, fields: { name: name.field, input: fieldOf(node) } };
+    keyOf(value, KEYS.command) ?? keyOf(value, KEYS.path, isText) ?? keyOf(value, work);
+  const isAnnounced =
+    namePath?.length === 1 && !MEANS.finish.test(context) && !MEANS.progress.test(context);
+  const isCall = MEANS.tool.test(context)
+    ? hasWork || isAnnounced
+    : hasWork && /^(tool|action)/.test(namePath?.[0] ?? "");
+  return isCall
+    ? { name, input: value, fields: { name: nameField, input: fieldOf(node) } }
+    : undefined;
 }
 
 /** The fields that say how a call ended. */
 function resultOf(nodes: Node[]): Dictionary {
-  const [first] = nodes as [Node];
-  const merged: Dictionary = Object.assign(
-    {},
-    ...nodes.map(({ value }) =>
-      Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null)),
-    ),
-  );
-  const find = (
-    holder: Dictionary,
-    meaning: RegExp,
-    test: (field: unknown) => boolean,
-    depth = 0,
-  ): string[] | undefined => {
-    const direct = keyOf(holder, meaning, test);
-    const inner =
-      depth < 2
-        ? keyOf(holder, /result|output|response|outcome|observation|data/, isRecord)
-        : undefined;
-    const deeper = !direct && inner && find(holder[inner], meaning, test, depth + 1);
-    return direct ? [direct] : deeper ? [inner, ...deeper] : undefined;
+  const find = (meaning: RegExp, test: (field: unknown) => boolean): string | undefined => {
+    const node = nodes.find(({ value }) => nearest(value, meaning, test));
+    return node && fieldOf(node, ...(nearest(node.value, meaning, test) ?? []));
   };
-  const text =
-    find(merged, KEYS.output, (field) => isText(field) || Array.isArray(field)) ??
-    find(merged, KEYS.output, isRecord);
-  const exitCode = find(
-    merged,
-    KEYS.exitCode,
-    (field) => Number.isInteger(field) && (field as number) < 200,
-  );
-  const failed = failureTest(nodes);
   const fields = {
-    text: text && fieldOf(first, ...text),
-    exitCode: exitCode && fieldOf(first, ...exitCode),
-    failed,
+    text:
+      find(KEYS.output, (field) => isText(field) || Array.isArray(field)) ??
+      find(KEYS.output, isRecord),
+    exitCode: find(KEYS.exitCode, (field) => Number.isInteger(field) && (field as number) < 200),
+    failed: failureTest(nodes),
   };
   return Object.fromEntries(Object.entries(fields).filter(([, field]) => field));
 }
@@ -170,8 +168,13 @@ export function findCalls(lines: Line[], asking: Set<Line>): Calls {
       });
   }
   // A request for permission repeats a call that is announced elsewhere, unless it is the only word of it.
-  const announced = sightings.filter(({ node }) => !asking.has(node.line));
-  const withIds = (announced.length > 0 ? announced : sightings).filter(({ idKey }) => idKey);
+  const elsewhere = new Set(
+    sightings.filter(({ node }) => !asking.has(node.line)).map(({ call }) => call),
+  );
+  const announced = sightings.filter(
+    ({ node, call }) => !asking.has(node.line) || !elsewhere.has(call),
+  );
+  const withIds = announced.filter(({ idKey }) => idKey);
   const isEnding = ({ node }: { node: Node }): boolean => MEANS.finish.test(node.context);
   const all = withIds.length > 0 ? withIds : announced;
   const candidates = all.filter((each) => each.idKey || !isEnding(each) || all.every(isEnding));
@@ -191,10 +194,11 @@ export function findCalls(lines: Line[], asking: Set<Line>): Calls {
   // Whatever names a call's id after its start is about that call.
   const startNodes = new Map(starts.flat().map((sighting) => [sighting.node, sighting.call]));
   const started = new Set<string>();
+  let latest = "";
   const mentions = nodes.flatMap((node) => {
     const idKey = idKeysOf(node).find((key) => started.has(`${node.line.turn}:${node.value[key]}`));
     const start = startNodes.get(node);
-    if (start) started.add(start);
+    if (start) started.add((latest = start));
     const isAnonymous =
       withIds.length === 0 &&
       started.size > 0 &&
@@ -206,7 +210,7 @@ export function findCalls(lines: Line[], asking: Set<Line>): Calls {
     return {
       node,
       idKey,
-      call: idKey ? `${node.line.turn}:${node.value[idKey]}` : `${node.line.turn}:${started.size}`,
+      call: idKey ? `${node.line.turn}:${node.value[idKey]}` : latest,
     };
   });
   const last = new Map(mentions.map(({ call, node }) => [call, node.source]));

@@ -6,7 +6,7 @@ import { shorten } from "../../templates/runtime/values.js";
 import type { TranscriptLine } from "../../templates/testing/transcript.js";
 import { titleCase } from "../model.js";
 import type { Transcript } from "../run/transcripts.js";
-import { findEndings, findSession, findUsage } from "./bookkeeping.js";
+import { findEndings, findInlineErrors, findSession, findUsage } from "./bookkeeping.js";
 import { findCalls } from "./calls.js";
 import { draftEvents } from "./events.js";
 import { findApprovals, findLaunch } from "./launch.js";
@@ -52,7 +52,7 @@ function read({ runs, lines }: Observed): Reading {
     ...findUsage(lines, endings),
     ...ends,
   ];
-  const rows = draftRows(guesses, lines);
+  const rows = draftRows([...guesses, ...findInlineErrors(lines, guesses)], lines);
   if (text.length === 0 && runs.some((run) => run.hasPlainText)) {
     rows.push({
       row: { on: "text", message: { delta: '=event.text + "\\n"' } },

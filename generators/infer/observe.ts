@@ -39,6 +39,13 @@ export interface Observed {
 export function eventOf({ record }: TranscriptLine): Dictionary | undefined {
   let found: unknown;
   if ("out" in record) readLine(record.out, { event: (event) => (found = event), text() {} });
+  // No spec can name these keys, so a draft must not see them.
+  const hidden = /"(constructor|prototype|__proto__)"\s*:/;
+  if ("out" in record && hidden.test(record.out)) {
+    found = JSON.parse(JSON.stringify(found ?? null), (key, value) =>
+      hidden.test(`"${key}":`) ? undefined : value,
+    );
+  }
   return isRecord(found) ? found : undefined;
 }
 
@@ -79,7 +86,8 @@ function promptPathOf(text: string, value: Dictionary | undefined): string[] | u
       /\w \w/.test(leaf.value) &&
       !/name|title|system|instruction/i.test(leaf.path.join()),
   );
-  return (candidates.at(-1) ?? sentence)?.path;
+  const path = (candidates.at(-1) ?? sentence)?.path;
+  return path?.some((key) => /^(\$|__proto__$)/.test(key)) ? undefined : path;
 }
 
 export function observe(transcripts: Transcript[]): Observed {

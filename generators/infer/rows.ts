@@ -1,6 +1,7 @@
 // Puts the guesses together as rows of a dialect.
 import { VERBS } from "../../schema/spec/dialect.js";
-import type { Dictionary } from "../../templates/runtime/values.js";
+import { isPresent } from "../../templates/runtime/values.js";
+import type { Dictionary, Loose } from "../../templates/runtime/values.js";
 import { parentOf } from "./bookkeeping.js";
 import type { Guess } from "./guess.js";
 import { accessOf, groupBy } from "./shapes.js";
@@ -20,7 +21,7 @@ export function conditionsOf(
   root: string,
   more: string[][] = [],
 ): Dictionary {
-  const tests = [...has, ...more].map((path) => `${accessOf(root, path)} !== undefined`);
+  const tests = [...has, ...more].map((path) => `${accessOf(root, path)} != null`);
   return {
     when: Object.keys(when).length > 0 ? when : undefined,
     if: tests.length > 0 ? `=${tests.join(" && ")}` : undefined,
@@ -40,7 +41,9 @@ function rowsFor(guesses: Guess[], lines: Line[]): DraftRow[] {
   const alike = lines.filter((line) => line.shape === shape);
   const parent = parentOf(alike);
   const direct = guesses.filter((guess) => !nodeOf(guess).list);
-  const occasional = direct.filter((guess) => guess.needs && guess.nodes.length < alike.length);
+  const occasional = direct.filter(
+    (guess) => guess.needs && (guess.verbs.fail || guess.nodes.length < alike.length),
+  );
   const usual = direct.filter((guess) => !occasional.includes(guess));
   const lists = groupBy(
     guesses.filter((guess) => nodeOf(guess).list),
@@ -105,9 +108,13 @@ export function draftRows(guesses: Guess[], lines: Line[]): DraftRow[] {
   const quiet = [...order.keys()].filter(
     (shape): shape is Shape => !!shape && !groups.some((group) => group.shape === shape),
   );
-  const includes = (wide: Shape, narrow: Shape): boolean =>
-    Object.entries(wide.when).every(([path, value]) => narrow.when[path] === value) &&
-    wide.has.every((path) => narrow.has.some((other) => String(other).startsWith(String(path))));
+  const examples = new Map(lines.map(({ shape, value }) => [shape, value]));
+  const includes = (wide: Shape, narrow: Shape): boolean => {
+    const at = (path: string[]): unknown =>
+      path.reduce<Loose>((inner, key) => inner?.[key], examples.get(narrow));
+    const isMet = Object.entries(wide.when).every(([path, value]) => at(path.split(".")) === value);
+    return isMet && wide.has.every((path) => isPresent(at(path)));
+  };
 
   // A quiet shape needs a row of its own only where a wider row would take its lines.
   const shielded = quiet.filter((shape) => groups.some((group) => includes(group.shape, shape)));

@@ -49,7 +49,7 @@ function isOpaque(key: string, parent: Dictionary): boolean {
 function children(value: Dictionary): [string[], Dictionary][] {
   return Object.entries(value).flatMap(([key, inner]): [string[], Dictionary][] => {
     if (FIRST_ONLY.test(key) && isRecord(inner?.[0])) return [[[key, "0"], inner[0]]];
-    return isRecord(inner) && !isOpaque(key, value) && !key.includes(".") ? [[[key], inner]] : [];
+    return isRecord(inner) && !isOpaque(key, value) && /^[^.[]+$/.test(key) ? [[[key], inner]] : [];
   });
 }
 
@@ -138,7 +138,8 @@ export function nodesOf(line: Line, shapes: Shapes): Node[] {
   const nodes: Node[] = [];
   const visit = (value: Dictionary, path: string[], above: string[], list?: Node["list"]): void => {
     const { when } = list?.shape ?? line.shape;
-    const isOwn = (key: string): boolean => key !== "object" && [...path, key].join(".") in when;
+    const isOwn = (key: string): boolean =>
+      key !== "object" && Object.hasOwn(when, [...path, key].join("."));
     const types = Object.keys(value)
       .filter(isOwn)
       .flatMap((key) => wordsOf(value[key] === true ? key : value[key]));

@@ -20,7 +20,7 @@ interface Source {
 function piecesOf(node: Node): Piece[] {
   const { when } = (node.list ?? node.line).shape;
   return Object.entries(node.value).flatMap(([key, text]) => {
-    const isType = [...node.path, key].join(".") in when;
+    const isType = Object.hasOwn(when, [...node.path, key].join("."));
     const isProse =
       isText(text) &&
       /\w \w/.test(text) &&

@@ -55,7 +55,7 @@ export const KEYS = {
   id: /^((\w+_)?(id|ref|uid|uuid)|call|cid|tid|handle|key|n|seq|index)$/,
   sessionId: /^((session|thread|conversation|chat|convo?|sess)(_(id|key|uuid|ref|token))?|sid)$/,
   parentId: /^parent_(tool|call)\w*$/,
-  name: /^((tool|function|fn|action|call)_?name|name|tool|function|fn|action|tool_kind)$/,
+  name: /^((tool|function|fn|action|call|tool_call)_?name|name|tool|function|fn|action|tool_kind)$/,
   input: /^((tool_|raw_|action_|call_)?(input|inputs|args|arguments|params|parameters)|with)$/,
   command: /^(command|cmd|cmdline|command_line|argv|script|shell|sh|run)$/,
   text: /^((\w+_)?(text|delta|content|chunk|token|message|thinking|reasoning|thought|answer|reply|response)|msg|body|value|data|result|output|summary|fragment|piece|part|say|txt|final|markdown|md|[sdtvc])$/,

@@ -10,13 +10,15 @@ import type { Findings } from "./report.js";
 
 export type LineOf = (path: Path) => number | undefined;
 
-export function checkDialect(facts: Facts, found: Findings, lineOf: LineOf): void {
-  const { spec } = facts;
+export function checkOrder({ spec, rows }: Facts, found: Findings, lineOf: LineOf): void {
   checkReachable(spec.dialect, ["dialect"], found, lineOf);
-  for (const at of facts.rows) {
-    checkRow(at, facts, found);
-    checkReachable(at.row.rows ?? [], [...at.path, "rows"], found, lineOf);
-  }
+  for (const { row, path } of rows)
+    checkReachable(row.rows ?? [], [...path, "rows"], found, lineOf);
+}
+
+export function checkDialect(facts: Facts, found: Findings): void {
+  const { spec } = facts;
+  for (const at of facts.rows) checkRow(at, facts, found);
   for (const [name, tool] of Object.entries(spec.tools)) {
     const [first, second] = ROW_KINDS.filter((kind) => tool[kind] !== undefined);
     if (second)
@@ -125,7 +127,7 @@ function checkReachable(rows: Row[], path: Path, found: Findings, lineOf: LineOf
     const first = candidates
       .flatMap((label) => earlier.get(label) ?? [])
       .find((at) => shadows(rows[at] ?? {}, row));
-    if (first !== undefined && row.if !== "=true") {
+    if (first !== undefined) {
       const message = `This row can never run: the row on line ${lineOf([...path, first])} takes all of its lines.`;
       found.error(
         [...path, index],

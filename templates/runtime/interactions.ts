@@ -20,6 +20,8 @@ export class Interactions {
   private readonly outbox: Outbox;
   private readonly scope: Scope;
   private queue: Waiting[] = [];
+  /** A request stays with bb until its turn ends, even if a queued prompt has taken over. */
+  private asking?: Promise<Decision>;
 
   constructor(sink: Sink, outbox: Outbox, scope: Scope) {
     this.sink = sink;
@@ -53,12 +55,17 @@ export class Interactions {
     this.enqueue({ decide, settle });
   }
 
-  /** The turn is over: whatever the agent still waits for is refused. */
+  /** The prompt is over: whatever the agent still waits for is refused. */
   refuseAll(): void {
     const { queue } = this;
     this.queue = [];
-    this.sink.abandonRequests();
     for (const waiting of queue) waiting.settle(decided(false));
+  }
+
+  /** The turn is over, so bb has dropped what it was asked. */
+  abandon(): void {
+    this.sink.abandonRequests();
+    this.asking = undefined;
   }
 
   private enqueue(waiting: Waiting): void {
@@ -67,9 +74,12 @@ export class Interactions {
 
   private async work(queue: Waiting[]): Promise<void> {
     for (let waiting = queue[0]; waiting; waiting = queue[0]) {
+      if (this.asking) await this.asking;
+      if (queue !== this.queue) return;
       // bb must know the row before it is asked about it.
       this.outbox.flush();
-      const decision = await waiting.decide().catch(() => decided(false));
+      this.asking = waiting.decide().catch(() => decided(false));
+      const decision = await this.asking;
       if (queue !== this.queue) return;
       waiting.settle(decision);
       if (queue !== this.queue) return;

@@ -97,12 +97,10 @@ function check(schema: Schema, value: unknown, path: Path, root: Dictionary): Is
     types.length === 0 || types.some((type) => hasType(value, type)),
     `must be ${types.join(" or ")}`,
   );
-  const allowed: unknown[] | undefined = "const" in schema ? [schema.const] : schema.enum;
-  if (allowed)
-    expect(
-      allowed.some((option) => isEqual(option, value)),
-      `must be one of ${JSON.stringify(allowed)}`,
-    );
+  for (const allowed of [schema.enum, "const" in schema && [schema.const]].filter(Boolean)) {
+    const isAllowed = allowed.some((option: unknown) => isEqual(option, value));
+    expect(isAllowed, `must be one of ${JSON.stringify(allowed)}`);
+  }
   for (const [keyword, [type, holds, wording]] of Object.entries(LIMITS)) {
     if (keyword in schema && hasType(value, type))
       expect(holds(value, schema[keyword]), `${wording} ${schema[keyword]}`);

@@ -133,6 +133,7 @@ export class Turns {
     const next = status === "completed" ? turn.queue.shift() : undefined;
     if (!next) {
       this.current = undefined;
+      this.interactions.abandon();
       for (const input of turn.queue) this.drop(input);
       this.usage.report(outbox);
       this.settleRateLimit(turn, status, problem);

@@ -1,0 +1,74 @@
+// Copied by create-bb-provider, which replaces it. To change it, eject it first.
+import { readFileSync } from "node:fs";
+import { basename, extname, resolve } from "node:path";
+import type { Provider } from "./provider.js";
+import { Refusal } from "./refusal.js";
+import type { Image, Prompt } from "./scope.js";
+import type { Scratch } from "./scratch.js";
+import { toList } from "./values.js";
+import type { Loose } from "./values.js";
+
+/** One message from the user, in the parts that bb sends. */
+export interface Input {
+  requestId?: string;
+  parts: Loose[];
+}
+
+export interface PromptContext {
+  passes: Provider["passes"];
+  cwd: string;
+  scratch: Scratch;
+  /** bb's instructions, if the agent's session has not had them yet. */
+  instructions?: string;
+}
+
+/** Nothing is dropped: what the spec cannot pass on by itself is named in the text. */
+export function toPrompt({ parts }: Input, context: PromptContext): Prompt {
+  const { passes = [], cwd, scratch, instructions } = context;
+  const prompt: Prompt = { text: "", images: [], files: [], compact: parts.some(isCompaction) };
+  const lines: string[] = [];
+  const addImage = (path: string): void => {
+    if (passes.includes("images")) prompt.images.push(toImage(path));
+    else lines.push(`Attached image: ${path}`);
+  };
+  for (const part of parts) {
+    if (part.type === "text" && typeof part.text === "string") {
+      lines.push(part.text);
+    } else if (part.type === "localImage" && typeof part.path === "string") {
+      addImage(resolve(cwd, part.path));
+    } else if (part.type === "image" && typeof part.url === "string") {
+      const [header, extension] = /^data:image\/(\w+)[^,]*;base64,/.exec(part.url) ?? [];
+      if (header) {
+        const bytes = Buffer.from(part.url.slice(header.length), "base64");
+        addImage(scratch.write(`${crypto.randomUUID()}.${extension}`, bytes));
+      } else {
+        lines.push(`Attached image: ${part.url}`);
+      }
+    } else if (part.type === "localFile" && typeof part.path === "string") {
+      const path = resolve(cwd, part.path);
+      if (passes.includes("files")) prompt.files.push({ path, name: part.name ?? basename(path) });
+      else lines.push(`Attached file: ${path}`);
+    } else {
+      throw new Refusal("invalid-params", `Cannot read an input part of type "${part.type}".`);
+    }
+  }
+  const isBriefed = !instructions || prompt.compact || passes.includes("instructions");
+  prompt.text = (isBriefed ? "" : `${instructions}\n\n`) + lines.join("\n");
+  return prompt;
+}
+
+function isCompaction(part: Loose): boolean {
+  return toList(part.mentions).some(
+    (mention) => mention?.resource?.name === "compact" && mention.resource.origin === "builtin",
+  );
+}
+
+function toImage(path: string): Image {
+  return {
+    path,
+    mimeType: `image/${extname(path).slice(1).toLowerCase().replace("jpg", "jpeg") || "png"}`,
+    get base64() {
+      return readFileSync(path, "base64");
+    },
+  };
+}

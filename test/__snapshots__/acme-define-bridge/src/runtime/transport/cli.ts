@@ -1,0 +1,172 @@
+// Copied by create-bb-provider, which replaces it. To change it, eject it first.
+// The `process` and `per-turn` transports: an agent that is a command.
+import { Refusal } from "../refusal.js";
+import type { PromptScope } from "../scope.js";
+import { isPresent, messageOf, toText } from "../values.js";
+import { Child } from "./child.js";
+import { requireExecutable } from "./executable.js";
+import type { Executable } from "./executable.js";
+import { spawnTree } from "./process-tree.js";
+import { trace } from "./trace.js";
+import type {
+  BbTools,
+  Environment,
+  LaunchContext,
+  Link,
+  Listener,
+  Transport,
+} from "./transport.js";
+
+/** Linux takes 128 KiB in one argument; Windows takes 32,767 characters in all. */
+const MAX_ARGUMENT_BYTES = process.platform === "win32" ? 30_000 : 128 * 1024 - 1;
+
+export interface McpEndpoint {
+  url: string;
+  token: string;
+  close(): void;
+}
+
+export interface LaunchScope extends PromptScope {
+  /** The paths of the spec's `files`, by name. */
+  files: Record<string, string | undefined>;
+  /** Absent when bb offers no tools. */
+  mcp?: Pick<McpEndpoint, "url" | "token">;
+}
+
+export interface Launch {
+  args: string[];
+  env: Environment;
+}
+
+export interface Cli extends Executable {
+  args?: (scope: LaunchScope) => unknown[];
+  env?: (scope: LaunchScope) => Record<string, unknown>;
+  files?: (scope: LaunchScope) => Record<string, unknown>;
+  /** The author's last word on a launch. */
+  prepare?: (launch: Launch, scope: LaunchScope) => Promise<Launch>;
+  serveBbTools?: (tools: BbTools) => Promise<McpEndpoint>;
+  interruptSignal?: NodeJS.Signals;
+  /** A per-turn agent that reads answers or steers after its prompt. */
+  keepsStdin?: boolean;
+}
+
+export interface CliTransport extends Transport {
+  cli: Cli;
+}
+
+/** One process serves every turn of a thread. */
+export function processTransport(cli: Cli): CliTransport {
+  return cliTransport(cli, false);
+}
+
+/** Each prompt starts a process. */
+export function perTurnTransport(cli: Cli): CliTransport {
+  return cliTransport(cli, true);
+}
+
+function cliTransport(cli: Cli, isPerTurn: boolean): CliTransport {
+  return {
+    cli,
+    isPerTurn,
+    check: (env, cwd) => void requireExecutable(cli, env, cwd),
+    signature: (context) => signature(cli, context),
+    launch: (context, listener) => launch(cli, isPerTurn, context, listener),
+  };
+}
+
+function signature(cli: Cli, { scope, prompt, env, bbTools }: LaunchContext): string {
+  const view = { ...scope, prompt, files: {}, mcp: { url: "", token: "" } };
+  const files = cli.files?.(view) ?? {};
+  view.files = files;
+  return JSON.stringify([
+    files,
+    cli.args?.(view),
+    cli.env?.(view),
+    Object.entries(env).sort(),
+    cli.serveBbTools && bbTools.list,
+    // What a hook reads cannot be told, so it is taken to read everything.
+    cli.prepare && [scope.options, scope.settings],
+  ]);
+}
+
+async function launch(
+  cli: Cli,
+  isPerTurn: boolean,
+  context: LaunchContext,
+  listener: Listener,
+): Promise<Link> {
+  const { scope, prompt, bbTools, scratch } = context;
+  // The agent is still of use without bb's tools.
+  const serving = bbTools.list.length > 0 ? cli.serveBbTools?.(bbTools) : undefined;
+  const mcp = await serving?.catch((error) => void context.warn(messageOf(error)));
+  try {
+    context.signal.throwIfAborted();
+    const view: LaunchScope = { ...scope, prompt, mcp, files: {} };
+    for (const [name, content] of Object.entries(cli.files?.(view) ?? {})) {
+      if (isPresent(content)) view.files[name] = scratch.write(name, toWord(content));
+    }
+    const variables = Object.entries(cli.env?.(view) ?? {}).filter(([, value]) => isPresent(value));
+    let { args, env }: Launch = {
+      args: argumentsOf(cli, view),
+      env: {
+        ...context.env,
+        ...Object.fromEntries(variables.map(([name, value]) => [name, toWord(value)])),
+      },
+    };
+    if (cli.prepare) ({ args, env } = await cli.prepare({ args, env }, view));
+    context.signal.throwIfAborted();
+    args.forEach(checkArgument);
+    const { cwd } = scope.session;
+    const child = spawnTree(requireExecutable(cli, env, cwd), args, cwd, env);
+    trace({ spawn: [cli.command, ...args], env: { ...env, BB_TOOLS_TOKEN: mcp?.token } });
+    return new Child(child, listener, {
+      closesStdin: isPerTurn && !cli.keepsStdin,
+      interruptSignal: cli.interruptSignal ?? "SIGINT",
+      cleanUp: mcp?.close,
+    });
+  } catch (error) {
+    mcp?.close();
+    throw error;
+  }
+}
+
+function toWord(value: unknown): string {
+  return typeof value === "object" ? JSON.stringify(value) : (toText(value) ?? "");
+}
+
+/** `false` is left out too, so that `=condition && "--flag"` works. */
+export function toArguments(values: unknown[] = []): string[] {
+  return values
+    .flat(16)
+    .filter((value) => isPresent(value) && value !== false)
+    .map(toWord);
+}
+
+/** A leading space keeps a prompt such as "--help" from being read as a flag. */
+function argumentsOf(cli: Cli, scope: LaunchScope): string[] {
+  const args = toArguments(cli.args?.(scope));
+  if (!scope.prompt.text.trimStart().startsWith("-")) return args;
+  // Arguments that lose their dash with another prompt got it from this one.
+  const other = toArguments(cli.args?.({ ...scope, prompt: { ...scope.prompt, text: "x" } }));
+  const flagsEnd = other.includes("--") ? other.indexOf("--") : Infinity;
+  const isExposed = (arg: string, at: number): boolean =>
+    at < flagsEnd && arg.startsWith("-") && !other[at]?.startsWith("-");
+  return args.map((arg, at) => (isExposed(arg, at) ? ` ${arg}` : arg));
+}
+
+function checkArgument(arg: string): void {
+  const bytes = Buffer.byteLength(arg);
+  if (bytes > MAX_ARGUMENT_BYTES) {
+    const limit = `a command-line argument holds at most ${MAX_ARGUMENT_BYTES}`;
+    throw new Refusal(
+      "failed",
+      `The text is too long for this agent: ${bytes} bytes, and ${limit}. Attach it as a file.`,
+    );
+  }
+  if (arg.includes("\0")) {
+    throw new Refusal(
+      "failed",
+      "The text holds a NUL character, which a command-line argument cannot.",
+    );
+  }
+}

@@ -1,0 +1,60 @@
+// Copied by create-bb-provider, which replaces it. To change it, eject it first.
+import { execFile, spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { statSync } from "node:fs";
+import { Refusal } from "../refusal.js";
+import { toInvocation } from "./executable.js";
+import type { Environment } from "./transport.js";
+
+const isWindows = process.platform === "win32";
+
+/** Starts a process, without a shell, as the leader of a group that can be ended as one. */
+export function spawnTree(
+  executable: string,
+  argv: string[],
+  cwd: string,
+  env: Environment,
+): ChildProcessWithoutNullStreams {
+  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new Refusal("failed", `The folder ${cwd} does not exist.`);
+  }
+  const { file, args, windowsVerbatimArguments } = toInvocation(executable, argv);
+  const options = { cwd, env, windowsVerbatimArguments, detached: !isWindows, windowsHide: true };
+  const child = spawn(file, args, options);
+  // A process that has closed its stdin shows it soon enough by ending.
+  child.stdin.on("error", () => {});
+  return child;
+}
+
+export function signalGroup(pid: number, signal: NodeJS.Signals): void {
+  if (isWindows) return void execFile("taskkill", ["/pid", String(pid), "/t", "/f"], () => {});
+  signalProcess(-pid, signal);
+}
+
+export function signalProcess(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch {
+    // It has ended already.
+  }
+}
+
+let listing: Promise<string> | undefined;
+
+/** Agents often give each command a group of its own, which a signal to theirs would miss. */
+export async function descendantsOf(pid: number): Promise<number[]> {
+  if (isWindows) return [];
+  // Threads that stop together share one listing.
+  listing ??= new Promise((resolve) => {
+    execFile("/bin/ps", ["-A", "-o", "pid=,ppid="], { timeout: 1000 }, (_error, stdout) => {
+      listing = undefined;
+      resolve(stdout);
+    });
+  });
+  const pairs = [...(await listing).matchAll(/(\d+) +(\d+)/g)];
+  const family = new Set([pid]);
+  for (const member of family) {
+    for (const [, child, parent] of pairs) if (Number(parent) === member) family.add(Number(child));
+  }
+  return [...family].slice(1);
+}

@@ -1,0 +1,53 @@
+// Copied by create-bb-provider, which replaces it. To change it, eject it first.
+// The engine's view of one provider. The generator fills it in from provider.yaml.
+import type { PermissionMode, PromptScope, Scope } from "./scope.js";
+import type { PresentationFields } from "./timeline/presentation.js";
+import type { ToolEntry } from "./timeline/rows.js";
+import type { Exit, Transport } from "./transport/transport.js";
+import type { Dictionary, Loose } from "./values.js";
+import type { Verbs } from "./verbs.js";
+
+/** Returns whether a row matched. */
+export type Rows<Event = Loose> = (event: Event, say: Verbs, scope: Scope) => boolean;
+
+export type ItemEntry = (scope: Scope & { payload: Loose }) => PresentationFields;
+
+export interface Dialect {
+  onLine: Rows;
+  onText?: Rows<{ text: string }>;
+  onStderr?: Rows<{ text: string }>;
+  onExit?: Rows<Exit>;
+  tools?: ReadonlyMap<string, ToolEntry>;
+  /** How each of the plugin's own item kinds is shown. */
+  items?: ReadonlyMap<string, ItemEntry>;
+}
+
+/** Each gives an object (sent as JSON), text (sent as it is) or a list of those. */
+export interface Messages {
+  start?: (scope: Scope) => unknown;
+  prompt?: (scope: PromptScope) => unknown;
+  steer?: (scope: PromptScope) => unknown;
+  compact?: (scope: PromptScope) => unknown;
+  interrupt?: (scope: Scope) => unknown;
+}
+
+export interface Provider {
+  id: string;
+  pluginId: string;
+  name: string;
+  permissionModes: readonly PermissionMode[];
+  reasoningLevels: readonly string[];
+  /** Every setting that the bridge may read, with its default. */
+  settings?: Dictionary;
+  /** `BB_*` variables that the agent may inherit. */
+  envPassthrough?: readonly string[];
+  /** How a conversation outlives the agent's process: by the agent's session id, or in `kept`. */
+  resumesBy?: "id" | "state";
+  /** Prompts wait until a row says `ready`. */
+  waitsForReady?: boolean;
+  /** What the spec passes on by itself. The rest is written into the prompt's text. */
+  passes?: readonly ("instructions" | "images" | "files")[];
+  transport: Transport;
+  send: Messages;
+  dialect: Dialect;
+}

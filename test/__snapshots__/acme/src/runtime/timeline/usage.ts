@@ -1,0 +1,83 @@
+// Copied by create-bb-provider, which replaces it. To change it, eject it first.
+import type { Tokens } from "../report.js";
+import { toCount } from "../values.js";
+import type { UsageFields } from "../verbs.js";
+import type { Outbox } from "./outbox.js";
+
+const NONE: Tokens = { input: 0, cached: 0, output: 0, reasoning: 0 };
+
+function combine(left: Tokens, right: Tokens, sign: 1 | -1): Tokens {
+  const of = (name: keyof Tokens): number => Math.max(0, left[name] + sign * right[name]);
+  return {
+    input: of("input"),
+    cached: of("cached"),
+    output: of("output"),
+    reasoning: of("reasoning"),
+  };
+}
+
+/** Token counts under the names that bb gives them. */
+export function toTokenUsage({ input, cached, output, reasoning }: Tokens): Record<string, number> {
+  return {
+    totalTokens: input + output,
+    inputTokens: input,
+    cachedInputTokens: cached,
+    outputTokens: output,
+    reasoningOutputTokens: reasoning,
+  };
+}
+
+/** Turns counts per call, per turn or per session into bb's figures for the turn and the total. */
+export class UsageMeter {
+  /** The agent's last session total. It is saved, because the agent counts on after a resume. */
+  reported?: Tokens;
+  private total = NONE;
+  /** Earlier prompts of this turn, and the one that is running. */
+  private earlier?: Tokens;
+  private current?: Tokens;
+  private contextUsed?: number;
+  private contextSize?: number;
+
+  add(fields: UsageFields, isSubagent: boolean): void {
+    const input = toCount(fields.input);
+    const output = toCount(fields.output);
+    const per = fields.per ?? "turn";
+    if (!isSubagent) {
+      const lastCall = per === "call" && input ? input + (output ?? 0) : undefined;
+      this.contextUsed = toCount(fields.contextUsed) ?? lastCall ?? this.contextUsed;
+      this.contextSize = toCount(fields.contextSize) || this.contextSize;
+    }
+    // Failed turns report zeros, which must not pass for a session that counts from nought again.
+    if (!input && !output) return;
+    let tokens: Tokens = {
+      input: input ?? 0,
+      cached: toCount(fields.cached) ?? 0,
+      output: output ?? 0,
+      reasoning: toCount(fields.reasoning) ?? 0,
+    };
+    if (per === "session") {
+      const before = this.reported ?? NONE;
+      this.reported = tokens;
+      if (tokens.input >= before.input) tokens = combine(tokens, before, -1);
+    }
+    const replaces = per === "turn" && !isSubagent;
+    this.current = replaces ? tokens : combine(this.current ?? NONE, tokens, 1);
+  }
+
+  /** The agent has finished one prompt; a queued one may follow in the same turn. */
+  endPrompt(): void {
+    if (this.current) this.earlier = combine(this.earlier ?? NONE, this.current, 1);
+    this.current = undefined;
+  }
+
+  report(outbox: Outbox): void {
+    this.endPrompt();
+    const { earlier: last, contextUsed: used, contextSize: size } = this;
+    this.earlier = this.contextUsed = undefined;
+    if (last) {
+      this.total = combine(this.total, last, 1);
+      outbox.add({ kind: "usage", last, total: this.total, contextSize: size });
+    }
+    if (used !== undefined) outbox.add({ kind: "context", used, size });
+  }
+}

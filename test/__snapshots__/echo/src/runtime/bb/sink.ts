@@ -1,0 +1,141 @@
+// Copied by create-bb-provider, which replaces it. To change it, eject it first.
+import type { Approval, Questionnaire, Report, Sink, ToolAnswer } from "../report.js";
+import { MAX_FIELD_LENGTH } from "../values.js";
+import type { Dictionary } from "../values.js";
+import { errorDelta, toDelta } from "./deltas.js";
+import type { Delta } from "./deltas.js";
+import {
+  approvalPayload,
+  MAX_QUESTIONS,
+  questionPayload,
+  readAnswers,
+  readToolAnswer,
+} from "./requests.js";
+import type { Rpc } from "./rpc.js";
+
+/** One thread's side of bb's wire. */
+export class WireSink implements Sink {
+  private readonly rpc: Rpc;
+  private readonly providerId: string;
+  private readonly threadId: string;
+  private providerThreadId = "";
+  private isInTurn = false;
+  private deltas: Delta[] = [];
+  /** The method of each request that bb has not answered, by id. */
+  private readonly requests = new Map<string, string>();
+
+  constructor(rpc: Rpc, providerId: string, threadId: string) {
+    this.rpc = rpc;
+    this.providerId = providerId;
+    this.threadId = threadId;
+  }
+
+  report(reports: Report[]): void {
+    for (const report of reports) {
+      if (report.kind === "session") {
+        this.providerThreadId = report.handle;
+        this.notify("thread/identity", {
+          providerThreadId: report.handle,
+          sessionRestorable: report.restorable,
+        });
+        this.deltas.push({ kind: "session.reset" });
+      } else if (report.kind === "replaced") {
+        const { reason, contextLost } = report;
+        this.notify("session/replaced", {
+          providerThreadId: this.providerThreadId,
+          reason,
+          contextLost,
+        });
+      } else if (report.kind === "turnEnd") {
+        this.endTurn(report);
+      } else {
+        this.isInTurn ||= report.kind === "turnOpen";
+        this.deltas.push(toDelta(report, this.providerId, this.isInTurn));
+        if (isLarge(report)) this.flush();
+      }
+    }
+    this.flush();
+  }
+
+  async approve(approval: Approval): Promise<boolean> {
+    const { decision } = await this.request("interaction/request", {
+      payload: approvalPayload(approval),
+    });
+    return decision === "allow_once" || decision === "allow_for_session";
+  }
+
+  async ask({ questions }: Questionnaire): Promise<Record<string, string[]> | undefined> {
+    const answers: [string, string[]][] = [];
+    for (let start = 0; start < questions.length; start += MAX_QUESTIONS) {
+      const page = questions.slice(start, start + MAX_QUESTIONS);
+      const result = await this.request("interaction/request", { payload: questionPayload(page) });
+      if (result.kind !== "user_answer" || !this.isInTurn) return undefined;
+      answers.push(...readAnswers(page, result));
+    }
+    return Object.fromEntries(answers);
+  }
+
+  async callTool({ id, name, args }: Parameters<Sink["callTool"]>[0]): Promise<ToolAnswer> {
+    const params = { callId: id, tool: name, arguments: args ?? {} };
+    return readToolAnswer(await this.request("item/tool/call", params));
+  }
+
+  abandonRequests(): void {
+    for (const [requestId, method] of this.requests) {
+      if (method === "item/tool/call") this.rpc.notify("notifications/cancelled", { requestId });
+      this.rpc.settle(requestId);
+    }
+    this.requests.clear();
+  }
+
+  congested(): Promise<void> | undefined {
+    return this.rpc.congested();
+  }
+
+  /** bb drops a whole batch for one bad delta, so the boundary travels alone. */
+  private endTurn(report: Extract<Report, { kind: "turnEnd" }>): void {
+    const { problem } = report;
+    if (problem) this.deltas.push(errorDelta(problem, false));
+    if (problem?.category === "unauthorized") {
+      this.notify("provider/recovery", {
+        kind: "authRequired",
+        message: problem.message,
+        retryable: false,
+      });
+    }
+    this.flush();
+    this.deltas.push(toDelta(report, this.providerId, true));
+    this.flush();
+    this.isInTurn = false;
+  }
+
+  private async request(method: string, params: object): Promise<Dictionary> {
+    const { threadId, providerThreadId } = this;
+    const route = { threadId, providerThreadId, turnId: null, providerNativeIds: true };
+    const { id, result } = this.rpc.request(method, { ...route, ...params });
+    this.requests.set(id, method);
+    try {
+      return await result;
+    } finally {
+      this.requests.delete(id);
+    }
+  }
+
+  private notify(method: string, params: object): void {
+    this.flush();
+    this.rpc.notify(method, { threadId: this.threadId, ...params });
+  }
+
+  private flush(): void {
+    const { threadId, deltas } = this;
+    if (deltas.length === 0) return;
+    this.deltas = [];
+    this.rpc.notify("thread/delta", { threadId, deltas });
+  }
+}
+
+/** Several of these in one batch could pass bb's limit on a line. */
+function isLarge(report: Report): boolean {
+  const text = report.kind === "close" ? report.outcome.text : "text" in report ? report.text : "";
+  return text !== undefined && text.length > MAX_FIELD_LENGTH / 8;
+}

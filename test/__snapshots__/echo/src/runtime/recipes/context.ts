@@ -1,0 +1,20 @@
+// Copied by create-bb-provider, which replaces it. To change it, eject it first.
+import type { Environment } from "../transport/transport.js";
+
+export interface ProbeContext {
+  cwd: string;
+  /** The environment that the agent would get. */
+  env: Environment;
+  /** For installation: what the user chose, and whether the network may be asked. */
+  action?: "install" | "update";
+  checkUpdates?: boolean;
+}
+
+export interface SessionContext extends ProbeContext {
+  /** The agent's own id. */
+  sessionId: string;
+  checkpoint?: string;
+  title?: string;
+}
+
+export type Recipe<Result, Context = ProbeContext> = (context: Context) => Promise<Result>;

@@ -1,0 +1,71 @@
+// Copied by create-bb-provider, which replaces it. To change it, eject it first.
+// How the engine reaches an agent. Only a transport knows about processes.
+import type { BbTool, ToolAnswer } from "../report.js";
+import type { Prompt, Scope } from "../scope.js";
+import type { Scratch } from "../scratch.js";
+
+export type Environment = Record<string, string | undefined>;
+
+export interface Exit {
+  code: number | null;
+  signal: string | null;
+  /** The end of what the agent printed besides its events. */
+  stderr: string;
+  /** Why the agent could not run, where that is known. */
+  error?: string;
+}
+
+export interface Listener {
+  event(event: object): void;
+  /** A line on stdout that is not JSON. */
+  text(line: string): void;
+  stderr(line: string): void;
+  /** A line too long to read was dropped. */
+  oversized(): void;
+  /** Called once, after the last line. */
+  exit(exit: Exit): void;
+  congested(): Promise<void> | undefined;
+}
+
+export interface BbTools {
+  list: BbTool[];
+  call(name: string, args: unknown): Promise<ToolAnswer>;
+}
+
+export interface LaunchContext {
+  scope: Scope;
+  /** Empty when a long-lived agent starts. */
+  prompt: Prompt;
+  env: Environment;
+  scratch: Scratch;
+  bbTools: BbTools;
+  /** Aborts when the thread stops. */
+  signal: AbortSignal;
+  warn(message: string): void;
+}
+
+/**
+ * - `interrupt`: stop the work with a signal.
+ * - `wind-down`: the agent has been asked to stop, or is idle.
+ * - `drain`: it has finished its only turn, and may still be saving.
+ */
+export type Closing = "interrupt" | "wind-down" | "drain";
+
+export interface Link {
+  send(message: unknown): void;
+  /** The prompt has been sent. */
+  prompted(): void;
+  /** Resolves, within a bound, once the agent and all that it started are gone. */
+  close(how: Closing): Promise<void>;
+}
+
+export interface Transport {
+  /** Each launch serves one prompt. */
+  isPerTurn: boolean;
+  /** Throws a Refusal if the agent cannot be started. */
+  check(env: Environment, cwd: string): void;
+  /** Differs exactly when a running agent would have to be started anew. */
+  signature(context: LaunchContext): string;
+  /** The listener hears nothing before the returned promise has been handled. */
+  launch(context: LaunchContext, listener: Listener): Promise<Link>;
+}

@@ -1,0 +1,91 @@
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { inject } from "vitest";
+import { stringify } from "yaml";
+import { create } from "../../generators/create.js";
+
+export const CLI = resolve("dist/create-bb-provider.js");
+
+/** An empty folder that lasts until the run is over. */
+export function scratch() {
+  return mkdtempSync(join(inject("scratch"), "t-"));
+}
+
+/** A small valid spec, with `changes` laid over its sections. */
+export function specWith(changes = {}) {
+  const { provider, agent, ...rest } = changes;
+  const spec = {
+    specVersion: 1,
+    provider: { id: "demo", name: "Demo", ...provider },
+    agent: {
+      command: "demo-agent",
+      send: { prompt: { type: "prompt", text: "=prompt.text" } },
+      ...agent,
+    },
+    dialect: [
+      { when: { type: "text" }, message: { delta: "=event.text" } },
+      { when: { type: "done" }, end: "completed" },
+    ],
+    ...rest,
+  };
+  return stringify(spec, { lineWidth: 0, aliasDuplicateObjects: false });
+}
+
+/** Creates a plugin from a preset or from a spec's text. Gives its folder. */
+export async function createPlugin({
+  preset,
+  spec,
+  target,
+  name = preset ?? "demo",
+  files = {},
+  hasModules = true,
+}) {
+  const parent = scratch();
+  if (hasModules) symlinkSync(resolve("node_modules"), join(parent, "node_modules"));
+  const specFile = spec && join(parent, "spec.yaml");
+  if (spec) writeFileSync(specFile, spec);
+  const { folder } = await create({ name, parent, preset, spec: specFile, target });
+  for (const [path, content] of Object.entries(files)) writeFileSync(join(folder, path), content);
+  return folder;
+}
+
+export function run(command, args, options = {}) {
+  const { status, stdout, stderr } = spawnSync(command, args, {
+    encoding: "utf8",
+    maxBuffer: 2 ** 28,
+    ...options,
+    env: { ...process.env, NO_COLOR: "1", ...options.env },
+  });
+  return { status, stdout, stderr, output: stdout + stderr };
+}
+
+/** Runs the built CLI. */
+export function cli(cwd, args, options = {}) {
+  return run(process.execPath, [CLI, ...args], { cwd, ...options });
+}
+
+export function typecheck(folder) {
+  return run(
+    process.execPath,
+    [resolve("node_modules/typescript/bin/tsc"), "--noUnusedLocals", "--noUnusedParameters"],
+    { cwd: folder },
+  ).output;
+}
+
+/** Runs a plugin's own tests. */
+export function runTests(folder, ...args) {
+  return run(process.execPath, [resolve("node_modules/vitest/vitest.mjs"), "run", ...args], {
+    cwd: folder,
+    env: { CI: "true" },
+  });
+}
+
+export function readJson(...path) {
+  return JSON.parse(readFileSync(join(...path), "utf8"));
+}
+
+/** An orphan that nothing has reaped yet has ended all the same. */
+export function isAlive(pid) {
+  return /^[^Z]/.test(run("ps", ["-o", "stat=", "-p", String(pid)]).stdout.trim());
+}

@@ -1,0 +1,25 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+import { buildConstants } from "./generators/build/constants.ts";
+import { precompile } from "./generators/build/precompile.ts";
+
+const standIn = fileURLToPath(new URL("templates/testing/define-bridge/sdk.ts", import.meta.url));
+
+export default defineConfig({
+  plugins: [
+    {
+      name: "templates",
+      transform: (source, id) => (id.endsWith(".hbs") ? precompile(source) : undefined),
+    },
+  ],
+  define: buildConstants(),
+  resolve: { alias: [{ find: /^@get-bb\/plugin-(sdk|providers)(\/.*)?$/, replacement: standIn }] },
+  test: {
+    globalSetup: "test/support/setup.ts",
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+    // The goldens under __snapshots__ have tests of their own, which are not ours to collect.
+    exclude: ["**/__snapshots__/**", "**/node_modules/**"],
+    include: [process.env.SUITE ? `test/**/*.${process.env.SUITE}.ts` : "test/**/*.test.ts"],
+  },
+});
