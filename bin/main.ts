@@ -2,7 +2,7 @@ import { VERSION } from "../generators/version.js";
 import { commandOf, parse } from "./parse.js";
 import { print, printError, printJson } from "./terminal/output.js";
 import { problemsOf, showProblems } from "./terminal/problems.js";
-import { PROGRAM, UsageError } from "./usage.js";
+import { PROGRAM } from "./usage.js";
 import type { CommandName } from "./usage.js";
 
 // Loaded on demand, so that each command pays only for what it uses.
@@ -34,7 +34,8 @@ export async function main(argv: string[]): Promise<number> {
     }
     return 0;
   } catch (error) {
-    if (error instanceof UsageError) {
+    // By name, as this file and the commands are bundled apart.
+    if (error instanceof Error && error.name === "UsageError") {
       showProblems([{ severity: "error", message: error.message }]);
       printError(`See: ${PROGRAM} ${name === "create" ? "" : `${name} `}--help\n`);
       return 2;

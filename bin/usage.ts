@@ -129,4 +129,6 @@ export interface Arguments<Name extends CommandName> {
 export const PROGRAM = "create-bb-provider";
 
 /** The command line is wrong, as opposed to a file that it names. */
-export class UsageError extends Error {}
+export class UsageError extends Error {
+  override readonly name = "UsageError";
+}

@@ -10,7 +10,7 @@ import { id } from "../schema/spec/fields.js";
 import { suggest } from "../schema/suggest.js";
 import { reconcile } from "./generate.js";
 import type { GenerateResult } from "./generate.js";
-import { SPEC_FILE } from "./paths.js";
+import { SPEC_FILE } from "./file-names.js";
 import { presetNames, readPreset, STARTER } from "./presets.js";
 import type { Seed } from "./presets.js";
 import { checkIcons, readSpec } from "./project.js";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { inputError } from "../schema/problem.js";
 import { closest } from "../schema/suggest.js";
-import { LOCK_FILE, MANIFEST_FILE, SPEC_FILE } from "./paths.js";
+import { LOCK_FILE, MANIFEST_FILE, SPEC_FILE } from "./file-names.js";
 import { readPluginSpec, targetOf } from "./project.js";
 import { LOCK_VERSION, printLock, readLock } from "./reconcile/lock.js";
 import type { Lock } from "./reconcile/lock.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { InputError } from "../schema/problem.js";
 import type { Problem } from "../schema/problem.js";
-import { LOCK_FILE, MANIFEST_FILE, SPEC_FILE } from "./paths.js";
+import { LOCK_FILE, MANIFEST_FILE, SPEC_FILE } from "./file-names.js";
 import { checkIcons, readPluginSpec, targetOf } from "./project.js";
 import {
   hash,

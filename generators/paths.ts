@@ -7,7 +7,3 @@ export const PACKAGE_ROOT: string = fileURLToPath(new URL("..", import.meta.url)
 export function templatePath(...parts: string[]): string {
   return join(PACKAGE_ROOT, "templates", ...parts);
 }
-
-export const SPEC_FILE = "provider.yaml";
-export const LOCK_FILE = "provider.lock.json";
-export const MANIFEST_FILE = "package.json";

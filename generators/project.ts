@@ -8,7 +8,7 @@ import { InputError, inputError } from "../schema/problem.js";
 import type { Problem } from "../schema/problem.js";
 import { readText } from "../schema/read-text.js";
 import { parseJson } from "../templates/runtime/values.js";
-import { MANIFEST_FILE, SPEC_FILE } from "./paths.js";
+import { MANIFEST_FILE, SPEC_FILE } from "./file-names.js";
 import { normalise, readIfThere } from "./reconcile/lock.js";
 import type { Lock } from "./reconcile/lock.js";
 import { DEFAULT_TARGET } from "./targets/names.js";

@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { InputError } from "../schema/problem.js";
 import type { Problem } from "../schema/problem.js";
-import { SPEC_FILE } from "./paths.js";
+import { SPEC_FILE } from "./file-names.js";
 import { checkIcons, readSpec, targetOf } from "./project.js";
 import { readLock } from "./reconcile/lock.js";
 import { checkTarget } from "./render.js";

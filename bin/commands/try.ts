@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { SPEC_FILE } from "../../generators/paths.js";
+import { SPEC_FILE } from "../../generators/file-names.js";
 import { readTranscript } from "../../generators/run/transcripts.js";
 import { Trial } from "../../generators/run/trial.js";
 import { timelineText } from "../../templates/testing/timeline-text.js";

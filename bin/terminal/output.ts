@@ -1,5 +1,3 @@
-import { isatty } from "node:tty";
-
 const COLOURS = {
   bold: [1, 22],
   dim: [2, 22],
@@ -24,7 +22,10 @@ export function safe(text: string): string {
 export function paint(colour: Colour | undefined, text: string, descriptor: 1 | 2 = 1): string {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
   const isColoured =
-    !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== "0" : isatty(descriptor) && TERM !== "dumb");
+    !NO_COLOR &&
+    (FORCE_COLOR
+      ? FORCE_COLOR !== "0"
+      : process[descriptor === 1 ? "stdout" : "stderr"].isTTY && TERM !== "dumb");
   if (!colour || !isColoured) return safe(text);
   const [on, off] = COLOURS[colour];
   return `\x1b[${on}m${safe(text)}\x1b[${off}m`;

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { build } from "esbuild";
-import type { Metafile, Plugin } from "esbuild";
+import type { BuildOptions, Metafile, Plugin } from "esbuild";
 import { buildConstants } from "./constants.js";
 import { precompile } from "./precompile.js";
 
@@ -14,43 +14,67 @@ const templates: Plugin = {
 };
 
 /** The type generator loads all of prettier to format its output, which we do ourselves. */
-const withoutFormatter: Plugin = {
-  name: "without-formatter",
+const withoutUnused: Plugin = {
+  name: "without-unused",
   setup(builder) {
     builder.onResolve({ filter: /^(prettier|cli-color)$/ }, ({ path, importer }) =>
       importer.includes("json-schema-to-typescript") ? { path, namespace: "unused" } : undefined,
     );
-    builder.onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "" }));
+    builder.onLoad({ filter: /./, namespace: "unused" }, () => ({
+      contents: "module.exports = {};",
+    }));
   },
 };
 
+/** Leaves what the executable imports on demand to the other build, and notes it in `entries`. */
+function deferTo(entries: Record<string, string>): Plugin {
+  return {
+    name: "defer",
+    setup: (builder) =>
+      builder.onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
+        if (kind !== "dynamic-import" || path === "./commands/generate.js") return undefined;
+        const source = relative(".", join(resolveDir, path)).replace(/\.js$/, "");
+        const name = source.replace(/\W/g, "-");
+        entries[name] = `${source}.ts`;
+        return { path: `./${name}.js`, external: true };
+      }),
+  };
+}
+
 export async function bundlePackage(): Promise<void> {
   rmSync("dist", { recursive: true, force: true });
-  const { metafile } = await build({
-    entryPoints: {
-      "create-bb-provider": "bin/create-bb-provider.ts",
-      index: "generators/index.ts",
-      plop: "generators/plop.ts",
-    },
+  const entryPoints = { index: "generators/index.ts", plop: "generators/plop.ts" };
+  const shared = {
     outdir: "dist",
     bundle: true,
-    splitting: true,
-    format: "esm",
     platform: "node",
     target: "node20",
-    // Names stay, and lines stay short, so that a stack trace is of use.
-    minifyWhitespace: true,
-    minifySyntax: true,
+    minify: true,
+    // Node prints the whole line at which an error was thrown.
     lineLimit: 160,
+    define: buildConstants(),
+    legalComments: "none",
+    logLevel: "warning",
+  } satisfies BuildOptions;
+  // CommonJS, because starting Node's ES module loader takes longer than finding nothing to do.
+  await build({
+    ...shared,
+    entryPoints: ["bin/create-bb-provider.ts"],
+    format: "cjs",
+    outExtension: { ".js": ".cjs" },
+    plugins: [deferTo(entryPoints)],
+  });
+  const { metafile } = await build({
+    ...shared,
+    entryPoints,
+    format: "esm",
+    splitting: true,
     external: ["esbuild"],
     banner: {
       js: 'import{createRequire as __require_}from"node:module";const require=__require_(import.meta.url);',
     },
-    define: buildConstants(),
-    plugins: [templates, withoutFormatter],
+    plugins: [templates, withoutUnused],
     metafile: true,
-    legalComments: "none",
-    logLevel: "warning",
   });
   writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licences(metafile));
 }

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { inputError } from "../../schema/problem.js";
 import { isRecord, parseJson } from "../../templates/runtime/values.js";
-import { LOCK_FILE } from "../paths.js";
+import { LOCK_FILE } from "../file-names.js";
 import { TARGET_NAMES } from "../targets/names.js";
 import type { TargetName } from "../targets/names.js";
 

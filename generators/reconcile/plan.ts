@@ -1,6 +1,6 @@
 // Compares a render with the folder, and decides what may be written. It writes nothing itself.
 import { join } from "node:path";
-import { MANIFEST_FILE } from "../paths.js";
+import { MANIFEST_FILE } from "../file-names.js";
 import type { PluginFile } from "../plugin-files.js";
 import type { Rendered } from "../render.js";
 import { HOOKS_FILE, withHooks } from "./hooks-file.js";

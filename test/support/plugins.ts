@@ -5,7 +5,7 @@ import { inject } from "vitest";
 import { stringify } from "yaml";
 import { create } from "../../generators/create.js";
 
-export const CLI = resolve("dist/create-bb-provider.js");
+export const CLI = resolve("dist/create-bb-provider.cjs");
 
 /** An empty folder that lasts until the run is over. */
 export function scratch() {

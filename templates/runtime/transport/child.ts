@@ -108,6 +108,7 @@ export class Child implements Link {
     const splitter = new LineSplitter(onLine, () => listener.oversized());
     stdout.on("data", (chunk: Buffer) => {
       splitter.push(chunk);
+      listener.flush();
       const relief = listener.congested();
       if (!relief || this.hasExited || this.isStopping) return;
       stdout.pause();

@@ -133,6 +133,10 @@ export class AgentRun implements Listener {
     turns.end(this, "failed", toProblem({ message: exit.error, detail }, message));
   }
 
+  flush(): void {
+    this.thread.outbox.flush();
+  }
+
   congested(): Promise<void> | undefined {
     return this.thread.sink.congested();
   }

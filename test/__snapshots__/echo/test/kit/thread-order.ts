@@ -65,7 +65,7 @@ export class ThreadOrder {
       if (state === "answered" || state === "accepted")
         this.complain("input/ends-once", `${id} was only ${state} at ${moment}`);
     }
-    this.inputs.clear();
+    for (const [id, state] of this.inputs) if (state !== "sent") this.inputs.delete(id);
   }
 
   delta(delta: Dictionary): void {

@@ -1,6 +1,6 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
 // The engine's reports as deltas of bb's grammar 3.
-import type { Item, Outcome, Place, Presentation, Problem } from "../report.js";
+import type { Outcome, Place, Presentation, Problem } from "../report.js";
 import type { RateLimit, Report, Row } from "../report.js";
 import { toTokenUsage } from "../timeline/usage.js";
 
@@ -27,12 +27,8 @@ const TEXT = {
 } satisfies Record<string, { channel: string; item: object; presentation: Presentation }>;
 
 function at(kind: string, { id, parent, childTurn }: Place, fields: object): Delta {
-  return {
-    kind,
-    key: { providerItemId: id, parentRef: parent },
-    providerTurnId: childTurn,
-    ...fields,
-  };
+  const key = { providerItemId: id, parentRef: parent };
+  return Object.assign({ kind, key, providerTurnId: childTurn }, fields);
 }
 
 export function toDelta(report: TimelineReport, providerId: string, isInTurn: boolean): Delta {
@@ -126,18 +122,14 @@ export function errorDelta(
 /** bb does not merge a close with its open, so the whole item goes out again. */
 function closing({ item, presentation }: Row, outcome: Outcome): object {
   const { status, denied, text, exitCode } = outcome;
-  const close = { status, approvalStatus: denied ? "denied" : undefined, presentation };
-  const withItem = (fields: object): { item: Item } => ({ item: { ...item, ...fields } });
-  switch (item.type) {
-    case "command":
-      return { ...close, item, exitCode, aggregatedOutput: text };
-    case "tool":
-      return { ...close, ...withItem(status === "failed" ? { error: text } : { result: text }) };
-    case "delegation":
-      return { ...close, ...withItem({ summary: text }) };
-    default:
-      return { ...close, item, resultText: text };
-  }
+  const close: Record<string, unknown> = { item, status, presentation };
+  if (denied) close.approvalStatus = "denied";
+  if (item.type === "command") Object.assign(close, { exitCode, aggregatedOutput: text });
+  else if (item.type === "tool")
+    close.item = { ...item, [status === "failed" ? "error" : "result"]: text };
+  else if (item.type === "delegation") close.item = { ...item, summary: text };
+  else close.resultText = text;
+  return close;
 }
 
 function toRateLimits({ status, resetsAt, reason }: RateLimit, providerId: string): object {

@@ -21,7 +21,8 @@ export class LineSplitter {
   }
 
   push(chunk: Buffer): void {
-    const last = chunk.lastIndexOf(NEWLINE);
+    const last =
+      chunk[chunk.length - 1] === NEWLINE ? chunk.length - 1 : chunk.lastIndexOf(NEWLINE);
     if (last === -1) return this.hold(chunk);
     let start = 0;
     if (this.pendingBytes > 0) {

@@ -1,10 +1,13 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
-import { execFile, spawn } from "node:child_process";
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { statSync } from "node:fs";
 import { Refusal } from "../refusal.js";
 import { toInvocation } from "./executable.js";
 import type { Environment } from "./transport.js";
+
+/** Loaded on first use: it would be a tenth of the time to the bridge's first answer. */
+const processes = (): typeof import("node:child_process") =>
+  process.getBuiltinModule("node:child_process");
 
 const isWindows = process.platform === "win32";
 
@@ -20,14 +23,15 @@ export function spawnTree(
   }
   const { file, args, windowsVerbatimArguments } = toInvocation(executable, argv);
   const options = { cwd, env, windowsVerbatimArguments, detached: !isWindows, windowsHide: true };
-  const child = spawn(file, args, options);
+  const child = processes().spawn(file, args, options);
   // A process that has closed its stdin shows it soon enough by ending.
   child.stdin.on("error", () => {});
   return child;
 }
 
 export function signalGroup(pid: number, signal: NodeJS.Signals): void {
-  if (isWindows) return void execFile("taskkill", ["/pid", String(pid), "/t", "/f"], () => {});
+  if (isWindows)
+    return void processes().execFile("taskkill", ["/pid", String(pid), "/t", "/f"], () => {});
   signalProcess(-pid, signal);
 }
 
@@ -46,10 +50,15 @@ export async function descendantsOf(pid: number): Promise<number[]> {
   if (isWindows) return [];
   // Threads that stop together share one listing.
   listing ??= new Promise((resolve) => {
-    execFile("/bin/ps", ["-A", "-o", "pid=,ppid="], { timeout: 1000 }, (_error, stdout) => {
-      listing = undefined;
-      resolve(stdout);
-    });
+    processes().execFile(
+      "/bin/ps",
+      ["-A", "-o", "pid=,ppid="],
+      { timeout: 1000 },
+      (_error, stdout) => {
+        listing = undefined;
+        resolve(stdout);
+      },
+    );
   });
   const pairs = [...(await listing).matchAll(/(\d+) +(\d+)/g)];
   const family = new Set([pid]);

@@ -80,7 +80,7 @@ export class Call {
   finish(given: ResultFields): void {
     this.input = given.input ?? this.input;
     const text = toText(given.text) || this.output || undefined;
-    const fields = this.evaluate({ ...given, text });
+    const fields = this.evaluate(Object.assign({}, given, { text }));
     this.show(this.toRow(fields), true);
     const exitCode = toNumber(fields.exitCode ?? given.exitCode);
     const denied = Boolean(fields.denied ?? given.denied);
@@ -135,8 +135,12 @@ export class Call {
   }
 
   private evaluate(result: Dictionary): ToolFields {
-    const { tools, scope } = this.context;
-    return tools?.get(this.name)?.({ ...scope, input: this.input, result }) ?? {};
+    const entry = this.context.tools?.get(this.name);
+    // Spelt out, as a spread costs many times more, and this runs for every call.
+    const { session, options, settings, vars, kept, uid } = this.context.scope;
+    return (
+      entry?.({ session, options, settings, vars, kept, uid, input: this.input, result }) ?? {}
+    );
   }
 
   private toRow(fields: ToolFields): Row {

@@ -24,6 +24,8 @@ export interface Listener {
   oversized(): void;
   /** Called once, after the last line. */
   exit(exit: Exit): void;
+  /** All that there is to read for now has been handed over. */
+  flush(): void;
   congested(): Promise<void> | undefined;
 }
 

@@ -1,0 +1,116 @@
+// Each command and each real preset's bridge, at one size and at ten times that.
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "yaml";
+import { agents } from "../live/agents.mjs";
+import { agentOf, bundled, fileOf, pluginOf, runTurn } from "./drive.mjs";
+import { CLI, folder, paired, round, row, time } from "./measure.mjs";
+
+const MB = 1_000_000;
+
+async function scale(what, sizes, prepare) {
+  const [small, large] = [await prepare(1), await prepare(10)];
+  const { ours, baseline, ratio } = await paired(3, large, small);
+  row(what, sizes, `${round(baseline)} ms`, `${round(ours)} ms`, `${ratio.toFixed(1)}x`);
+}
+
+function tableOf(rows) {
+  const file = join(folder(), "spec.yaml");
+  const table = Array.from(
+    { length: rows },
+    (_, index) =>
+      `  - when: { type: t${index} }\n    call: { id: =event.id, name: n${index}, input: =event.a.b ?? event.c }\n`,
+  );
+  const head =
+    "specVersion: 1\nprovider: { id: big, name: Big }\nagent: { transport: per-turn, command: big }\ndialect:\n";
+  writeFileSync(file, `${head}${table.join("")}  - end: completed\n`);
+  return file;
+}
+
+const recordsOf = (preset) =>
+  readFileSync(`templates/presets/${preset}/files/test/transcripts/tools.jsonl`, "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+
+/** One turn of about `bytes`: the lines between a real turn's first call and its end, over and over. */
+function longTurn(preset, bytes) {
+  const lines = recordsOf(preset).flatMap((record) => record.out ?? []);
+  const [first, last] = [lines.findIndex((line) => line.includes("echo one")), lines.length - 1];
+  const middle = lines.slice(first, last);
+  const rounds = Array.from({ length: Math.ceil(bytes / middle.join("").length) }, (_, count) =>
+    middle.map((line) => line.replace(/"(\w+_\d+)"/g, `"$1_${count}"`)),
+  );
+  return [...lines.slice(0, first), ...rounds.flat(), lines[last]];
+}
+
+async function timeBridge(what, sizes, plugin, linesOf) {
+  const bundle = await bundled(join(plugin, "src/host.ts"));
+  const { command, transport } = parse(readFileSync(join(plugin, "provider.yaml"), "utf8")).agent;
+  // A long-lived agent's first line may be its handshake, which the prompt waits for.
+  const scriptFor = (file) =>
+    transport === "per-turn"
+      ? `cat ${file}`
+      : `head -n 1 ${file}; while read -r line; do case $line in *'"go"'*) break;; esac; done; tail -n +2 ${file}; cat >/dev/null`;
+  await scale(what, sizes, (factor) => {
+    const bin = agentOf(command, scriptFor(fileOf(linesOf(factor))));
+    return async () => (await runTurn(bundle, bin)).ms;
+  });
+}
+
+export async function benchScaling() {
+  await scale("`validate`", "50 and 500 rows", (factor) => {
+    const file = tableOf(50 * factor);
+    return () => time([CLI, "validate", file]);
+  });
+  await scale("`generate` after an edit", "50 and 500 rows", (factor) => {
+    const plugin = pluginOf("--spec", tableOf(50 * factor));
+    return () => {
+      appendFileSync(join(plugin, "provider.yaml"), "# edited\n");
+      return time([CLI, "generate"], plugin);
+    };
+  });
+  const [{ preset: first }] = agents;
+  const spec = join(pluginOf("--preset", first), "provider.yaml");
+  for (const args of [["replay", "--spec", spec], ["infer"]]) {
+    await scale(`\`${args[0]}\``, "5 and 50 MB", (factor) => {
+      const file = fileOf([
+        { spawn: ["agent"] },
+        ...longTurn(first, 4.3 * MB * factor).map((out) => ({ out })),
+      ]);
+      return () => time([CLI, ...args, file]);
+    });
+  }
+  for (const { preset } of agents) {
+    await timeBridge(`${preset} bridge`, "5 and 50 MB", pluginOf("--preset", preset), (factor) =>
+      longTurn(preset, 5 * MB * factor),
+    );
+  }
+
+  const plain = join(folder(), "spec.yaml");
+  const rows = [
+    "{ when: { type: call }, call: { id: c, name: shell } }",
+    "{ when: { type: output }, output: { id: c, snapshot: =event.text } }",
+    "{ when: { type: text }, message: { delta: =event.text } }",
+    "{ end: completed }",
+  ];
+  writeFileSync(
+    plain,
+    `specVersion: 1\nprovider: { id: big, name: Big }\nagent: { transport: per-turn, command: big }\ntools: { shell: { command: make } }\ndialect: [${rows}]\n`,
+  );
+  const plugin = pluginOf("--spec", plain);
+  const snapshots = (factor) =>
+    Array.from({ length: 200 }, (_, count) => ({
+      type: "output",
+      text: "a line of output ....... \n".repeat(2 * factor * (count + 1)),
+    }));
+  await timeBridge("A command with snapshot output", "1 and 10 MB", plugin, (factor) => [
+    { type: "call" },
+    ...snapshots(factor),
+    {},
+  ]);
+  await timeBridge("One line", "3 and 30 MB", plugin, (factor) => [
+    { type: "text", text: "x".repeat(3 * MB * factor) },
+    {},
+  ]);
+}
