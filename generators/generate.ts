@@ -54,6 +54,7 @@ export async function generate(
   return reconcile(folder, loaded.source.text, rendered, options, lock);
 }
 
+/** @internal Its types reach into libraries that are bundled, and so not installed. */
 export async function reconcile(
   folder: string,
   specText: string,

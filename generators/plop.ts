@@ -12,7 +12,10 @@ export interface PlopConfig {
   onCreated?: (result: CreateResult) => void;
 }
 
-/** Adds the generator `provider` to a plopfile: `await plop.load("create-bb-provider/plop")`. */
+/**
+ * Adds the generator `provider` to a plopfile: `await plop.load("create-bb-provider")`.
+ * plop finds a package by `main` and ignores `exports`, so `main` names this module.
+ */
 export default function providerGenerator(
   plop: NodePlopAPI,
   { answers = {}, onCreated }: PlopConfig = {},

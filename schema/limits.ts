@@ -1,4 +1,4 @@
-/** Far above real use: the largest preset is 8 KB, 12 levels deep, with no alias. */
+/** Far above real use: the largest preset is under 10 KB. */
 export const LIMITS = {
   specBytes: 1024 * 1024,
   nesting: 64,

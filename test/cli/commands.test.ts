@@ -1,6 +1,13 @@
 // The built CLI, as a process.
 import { spawn } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join, resolve } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { USAGES } from "../../bin/usage.js";
@@ -138,9 +145,11 @@ test("generate --watch survives a broken save, and saves by rename", async ({ on
 
 test("another project's plopfile loads the generator", () => {
   const project = scratch();
+  mkdirSync(join(project, "node_modules"));
+  symlinkSync(resolve("."), join(project, "node_modules/create-bb-provider"));
   writeFileSync(
     join(project, "plopfile.mjs"),
-    `export default async (plop) => { await plop.load(${JSON.stringify(resolve("dist/plop.js"))}); };`,
+    `export default async (plop) => { await plop.load("create-bb-provider"); };`,
   );
   const plop = (...args) =>
     run(process.execPath, [resolve("node_modules/plop/bin/plop.js"), "provider", ...args], {
