@@ -103,11 +103,12 @@ export const USAGES = {
     count: Infinity,
     about: "Draft a spec from transcripts, or from an agent's lines on stdin.",
     options: {
+      run: { about: "Run the command that follows -- once, and draft from that" },
       out: { value: "FILE", about: "Write it here, not to stdout" },
       force: { about: "Let --out replace a file" },
       json,
     },
-    example: "infer hello.jsonl tools.jsonl --out draft.yaml",
+    example: 'infer --out draft.yaml --run -- my-agent --json "list the files"',
   },
 } satisfies Record<string, Usage>;
 

@@ -1,17 +1,22 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { draftSpec } from "../../generators/infer/draft.js";
+import { capture } from "../../generators/run/capture.js";
 import { readTranscripts, refuseOverwrite } from "../files.js";
 import { plural, print, printJson, safe } from "../terminal/output.js";
-import { PROGRAM } from "../usage.js";
+import { PROGRAM, UsageError } from "../usage.js";
 import type { Arguments } from "../usage.js";
 
 export async function run({
   positionals,
-  options: { out, force, json },
+  options: { out, force, json, run: isCommand },
 }: Arguments<"infer">): Promise<number> {
   refuseOverwrite(out, force);
-  const spec = draftSpec(await readTranscripts(positionals));
+  const [command, ...args] = positionals;
+  if (isCommand && !command) throw new UsageError("Give the agent's command after --run --.");
+  const spec = draftSpec(
+    isCommand && command ? [capture(command, args)] : await readTranscripts(positionals),
+  );
   const unsure = [...spec.matchAll(/^ *# UNSURE: (.*)/gm)].map(([, doubt]) => doubt);
   if (out !== undefined) {
     mkdirSync(dirname(out), { recursive: true });
