@@ -1,6 +1,6 @@
 // Yours to edit. It draws this provider's command rows.
 import type { ComponentType, ReactNode } from "react";
-import { Card, Output } from "../runtime/app/parts.js";
+import { Card, ERROR_COLOUR, Output } from "../runtime/app/parts.js";
 import { readCommand } from "../text/command.js";
 
 export function CommandRow(props: Record<string, unknown>): ReactNode {
@@ -15,9 +15,7 @@ export function CommandRow(props: Record<string, unknown>): ReactNode {
         <code className="line-clamp-4 min-w-0 whitespace-pre-wrap break-words font-mono">
           {view.command}
         </code>
-        <span
-          className={`shrink-0 ${view.hasFailed ? "text-destructive" : "text-muted-foreground"}`}
-        >
+        <span className={`shrink-0 ${view.hasFailed ? ERROR_COLOUR : "text-muted-foreground"}`}>
           {view.outcome}
         </span>
       </div>

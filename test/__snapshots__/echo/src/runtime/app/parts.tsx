@@ -6,6 +6,9 @@ import { shorten } from "../values.js";
 const MAX_FIELDS = 40;
 const MAX_TEXT = 20_000;
 
+/** bb's `destructive` is a fill, too dim for text in the dark theme. Newer bb has one for text. */
+export const ERROR_COLOUR = "text-[color:var(--destructive-text,var(--destructive))]";
+
 export function Card({ children }: { children: ReactNode }): ReactNode {
   return (
     <div className="min-w-0 divide-y divide-border overflow-hidden rounded-md border border-border bg-card text-xs text-foreground">
@@ -49,7 +52,7 @@ export function Fields({ values }: { values: object }): ReactNode {
 }
 
 export function Output({ text, isError = false }: { text: string; isError?: boolean }): ReactNode {
-  const colour = isError ? "text-destructive" : "text-foreground";
+  const colour = isError ? ERROR_COLOUR : "text-foreground";
   return (
     <pre
       className={`max-h-56 overflow-auto whitespace-pre-wrap break-words px-3 py-2 font-mono ${colour}`}
