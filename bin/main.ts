@@ -1,5 +1,6 @@
 import { VERSION } from "../generators/version.js";
 import { commandOf, parse } from "./parse.js";
+import { withFormatter } from "./preload.js";
 import { print, printError, printJson } from "./terminal/output.js";
 import { problemsOf, showProblems } from "./terminal/problems.js";
 import { PROGRAM } from "./usage.js";
@@ -7,7 +8,7 @@ import type { CommandName } from "./usage.js";
 
 // Loaded on demand, so that each command pays only for what it uses.
 const COMMANDS: Record<CommandName, () => Promise<{ run(args: never): Promise<number> }>> = {
-  create: () => import("./commands/create.js"),
+  create: () => withFormatter(() => import("./commands/create.js")),
   generate: () => import("./commands/generate.js"),
   validate: () => import("./commands/validate.js"),
   eject: () => import("./commands/eject.js"),

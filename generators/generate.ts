@@ -51,6 +51,7 @@ export async function generate(
   const lock = readLock(folder);
   const target = options.target ?? targetOf(folder, lock);
   const rendered = await render(loaded, target, { preset: lock?.preset });
+  await checkIcons(folder, rendered.icons);
   return reconcile(folder, loaded.source.text, rendered, options, lock);
 }
 
@@ -63,7 +64,6 @@ export async function reconcile(
   oldLock?: Lock,
 ): Promise<GenerateResult> {
   const { target, preset } = rendered;
-  await checkIcons(folder, rendered.icons);
   const { changes, ownership, unused } = plan(folder, rendered, oldLock);
   const kept = (path: string): Problem => ({
     severity: "warning",

@@ -22,6 +22,7 @@ import { compileProvider } from "./compile/provider.js";
 import { compileRecipes } from "./compile/recipes.js";
 import { compileEvents, compileSchemas, TypeNames } from "./compile/types.js";
 import type { Tracer } from "./compile/value.js";
+import { formatTypeScript } from "./format.js";
 import { manifestOf } from "./manifest.js";
 import { resolveModel } from "./model.js";
 import { PACKAGE_ROOT, templatePath } from "./paths.js";
@@ -90,14 +91,17 @@ export async function render(
 
   const sources: Source[] = [
     ...output.sources,
-    ...(await typeSources(facts, types)),
     ...(hasEngine ? engineSources(facts, types, target, servesBbTools, options.tracer) : []),
     { path: "README.md", template: readme, data: about, owner: "starter" },
     { path: "PLUGIN_OVERVIEW.md", template: overview, data: about, owner: "starter" },
   ];
+  const toFiles = (each: Source[]): Promise<PluginFile[]> =>
+    Promise.all(each.map((source) => toFile(source, options)));
+  // The formatter works on the first lot while the types are made.
+  const filled = await Promise.all([toFiles(sources), typeSources(facts, types).then(toFiles)]);
   const icon = readSource(templatePath("plugin", "icon.svg"));
   const files: PluginFile[] = [
-    ...(await Promise.all(sources.map((source) => toFile(source, options)))),
+    ...filled.flat(),
     ...output.files,
     ...staticFiles("common"),
     ...staticFiles("starters", "starter"),
@@ -182,7 +186,6 @@ async function toFile(
 ): Promise<PluginFile> {
   const content = fill(template, data);
   if (options.skipFormatting || !/\.tsx?$/.test(path)) return { path, content, owner };
-  const { formatTypeScript } = await import("./format.js");
   return { path, content: await formatTypeScript(content, path), owner };
 }
 

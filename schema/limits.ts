@@ -2,8 +2,8 @@
 export const LIMITS = {
   specBytes: 1024 * 1024,
   nesting: 64,
-  /** Counted with every alias expanded. */
-  values: 200_000,
+  /** Keys too, with every alias expanded. */
+  values: 100_000,
   expressionLength: 4000,
   expressionNesting: 100,
 } as const;

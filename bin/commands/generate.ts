@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import type { GenerateOptions, GenerateResult } from "../../generators/generate.js";
 import { isUpToDate } from "../../generators/reconcile/fresh.js";
 import { toTarget } from "../parse.js";
+import { withFormatter } from "../preload.js";
 import { paint, plural, print, printJson, safe } from "../terminal/output.js";
 import { colourDiff, problemsOf, showProblems } from "../terminal/problems.js";
 import { UsageError } from "../usage.js";
@@ -11,7 +12,8 @@ type Outcome = Pick<GenerateResult, "changes" | "warnings">;
 
 export async function regenerate(folder: string, options: GenerateOptions): Promise<Outcome> {
   if (isUpToDate(folder, options.target)) return { changes: [], warnings: [] };
-  return (await import("../../generators/generate.js")).generate(folder, options);
+  const { generate } = await withFormatter(() => import("../../generators/generate.js"));
+  return generate(folder, options);
 }
 
 export async function run({

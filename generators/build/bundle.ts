@@ -13,15 +13,22 @@ const templates: Plugin = {
     })),
 };
 
-/** The type generator loads all of prettier to format its output, which we do ourselves. */
+/** The type generator loads these to format its output and to read files. We ask it for neither. */
+const UNUSED: Record<string, string> = {
+  prettier: "{}",
+  "cli-color": "{}",
+  "js-yaml": "{ CORE_SCHEMA: { withTags() {} } }",
+};
+
 const withoutUnused: Plugin = {
   name: "without-unused",
   setup(builder) {
-    builder.onResolve({ filter: /^(prettier|cli-color)$/ }, ({ path, importer }) =>
-      importer.includes("json-schema-to-typescript") ? { path, namespace: "unused" } : undefined,
+    const filter = new RegExp(`^(${Object.keys(UNUSED).join("|")})$`);
+    builder.onResolve({ filter }, ({ path, importer }) =>
+      importer.includes("json-schema-") ? { path, namespace: "unused" } : undefined,
     );
-    builder.onLoad({ filter: /./, namespace: "unused" }, () => ({
-      contents: "module.exports = {};",
+    builder.onLoad({ filter: /./, namespace: "unused" }, ({ path }) => ({
+      contents: `module.exports = ${UNUSED[path]};`,
     }));
   },
 };
@@ -43,7 +50,11 @@ function deferTo(entries: Record<string, string>): Plugin {
 
 export async function bundlePackage(): Promise<void> {
   rmSync("dist", { recursive: true, force: true });
-  const entryPoints = { index: "generators/index.ts", plop: "generators/plop.ts" };
+  const entryPoints = {
+    index: "generators/index.ts",
+    plop: "generators/plop.ts",
+    "format-worker": "generators/format-worker.ts",
+  };
   const shared = {
     outdir: "dist",
     bundle: true,
@@ -64,26 +75,38 @@ export async function bundlePackage(): Promise<void> {
     outExtension: { ".js": ".cjs" },
     plugins: [deferTo(entryPoints)],
   });
-  const { metafile } = await build({
-    ...shared,
-    entryPoints,
-    format: "esm",
-    splitting: true,
-    external: ["esbuild"],
-    banner: {
-      js: 'import{createRequire as __require_}from"node:module";const require=__require_(import.meta.url);',
-    },
-    plugins: [templates, withoutUnused],
-    metafile: true,
-  });
-  writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licences(metafile));
+  const buildModules = async (entries: [string, string][]): Promise<Metafile> => {
+    const { metafile } = await build({
+      ...shared,
+      entryPoints: Object.fromEntries(entries),
+      format: "esm",
+      splitting: true,
+      external: ["esbuild"],
+      // The same library as ES modules, which bundle smaller and load faster.
+      alias: { yaml: "./node_modules/yaml/browser/index.js" },
+      banner: {
+        js: 'import{createRequire as __require_}from"node:module";const require=__require_(import.meta.url);',
+      },
+      plugins: [templates, withoutUnused],
+      metafile: true,
+    });
+    return metafile;
+  };
+  // Apart, as each entry point cuts shared code into more chunks, and each chunk takes time to load.
+  const isHot = ([name]: [string, string]): boolean => /(create|generate|format|plop)$/.test(name);
+  const entries = Object.entries(entryPoints);
+  const metafiles = [
+    await buildModules(entries.filter(isHot)),
+    await buildModules(entries.filter((entry) => !isHot(entry))),
+  ];
+  writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licences(metafiles));
 }
 
-function licences({ inputs }: Metafile): string {
+function licences(metafiles: Metafile[]): string {
   const folders = new Set(
-    Object.keys(inputs).flatMap(
-      (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
-    ),
+    metafiles
+      .flatMap(({ inputs }) => Object.keys(inputs))
+      .flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
   );
   const notices = [...folders].sort().map((folder) => {
     const { name, version, license } = JSON.parse(

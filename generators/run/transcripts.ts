@@ -1,4 +1,3 @@
-import { text as readAll } from "node:stream/consumers";
 import { inputError } from "../../schema/problem.js";
 import { readText } from "../../schema/read-text.js";
 import { parseTranscript, TranscriptError } from "../../templates/testing/transcript.js";
@@ -11,10 +10,22 @@ export interface Transcript {
   lines: TranscriptLine[];
 }
 
+async function readStdin(): Promise<string> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of process.stdin) {
+    bytes += chunk.length;
+    if (bytes > MAX_TRANSCRIPT_BYTES)
+      throw inputError(`The limit is ${MAX_TRANSCRIPT_BYTES} bytes.`, { file: "stdin" });
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
 /** "-" is standard input. */
 export async function readTranscript(path: string): Promise<Transcript> {
   const file = path === "-" ? "stdin" : path;
-  const text = path === "-" ? await readAll(process.stdin) : readText(path, MAX_TRANSCRIPT_BYTES);
+  const text = path === "-" ? await readStdin() : readText(path, MAX_TRANSCRIPT_BYTES);
   try {
     const lines = parseTranscript(text);
     if (lines.length > 0) return { file, lines };

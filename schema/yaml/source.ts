@@ -1,5 +1,5 @@
-import { Composer, isAlias, isMap, isScalar, isSeq, Lexer, LineCounter, Parser } from "yaml";
-import type { CST, Document, Node, Pair, Scalar, YAMLError } from "yaml";
+import { Composer, CST, isAlias, isMap, isScalar, isSeq, Lexer, LineCounter, Parser } from "yaml";
+import type { Document, Node, Pair, Scalar, YAMLError } from "yaml";
 import { LIMITS } from "../limits.js";
 import { InputError } from "../problem.js";
 import type { Finding, Path, Problem } from "../problem.js";
@@ -92,7 +92,11 @@ export class YamlSource {
     const parser = new Parser(this.lines.addNewLine);
     const tokens: CST.Token[] = [];
     this.lines.addNewLine(0);
+    let values = 0;
     for (const lexeme of new Lexer().lex(this.text)) {
+      // Counted here too, as the rest of a file that is far too long takes seconds to parse.
+      if (STARTS_A_VALUE.has(lexeme.charAt(0)) && ++values > LIMITS.values)
+        this.refuse(parser.offset, tooMany);
       tokens.push(...parser.next(lexeme));
       if (parser.stack.length > LIMITS.nesting + 2) this.refuse(parser.offset, tooDeep);
     }
@@ -113,12 +117,7 @@ export class YamlSource {
     if (!isAlias(node) && !isScalar(node) && !isSeq(node) && !isMap(node)) return null;
     const at = node.range?.[0] ?? 0;
     if (depth > LIMITS.nesting) this.refuse(at, tooDeep);
-    if (++this.values > LIMITS.values) {
-      this.refuse(
-        at,
-        `The spec holds more than ${LIMITS.values} values once its aliases are expanded.`,
-      );
-    }
+    if (++this.values > LIMITS.values) this.refuse(at, tooMany);
     if (isAlias(node)) {
       const target =
         this.anchors.get(node.source) ??
@@ -188,6 +187,8 @@ export class YamlSource {
 }
 
 const tooDeep = `The spec is nested more than ${LIMITS.nesting} levels deep.`;
+const tooMany = `The spec holds more than ${LIMITS.values} keys and values once its aliases are expanded.`;
+const STARTS_A_VALUE = new Set([CST.SCALAR, '"', "'", "[", "{", "*"]);
 
 function isEmpty({ contents }: Document): boolean {
   return contents === null || (isScalar(contents) && contents.value === null);

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { scrub } from "../../generators/run/scrub.js";
 import { CLI, cli, createPlugin, runTests, scratch } from "../support/plugins.js";
@@ -173,6 +173,20 @@ describe("replay", () => {
       JSON.parse(cli(root, ["replay", "-", "--json"], { input: content }).stdout).transcripts[0]
         .timeline;
     expect(timeline(`\uFEFF${clean.replaceAll("\n", "\r\n\r\n")}`)).toEqual(timeline(clean));
+    const pretty = JSON.stringify(
+      clean
+        .trim()
+        .split("\n")
+        .map((line) => JSON.parse(line)),
+      null,
+      2,
+    );
+    expect(cli(root, ["replay"], { input: pretty }).stderr).toContain(
+      "stdin:1:1: error: This JSON is spread",
+    );
+    expect(cli(root, ["replay"], { input: Buffer.alloc(2 ** 28 + 1) }).stderr).toContain(
+      "The limit is",
+    );
     writeFileSync(join(root, "cut.jsonl"), clean.slice(0, 200));
     expect(cli(root, ["replay", "cut.jsonl"])).toMatchObject({
       status: 1,
@@ -208,4 +222,20 @@ test("a draft from a recording creates a plugin that replays it, and never repla
       "command: ls [completed, exit 0]\n  │ README.md\n  │ src\nreply: Done.\n",
     ),
   ]);
+});
+
+test("infer --run takes the command from its one run, and says when there is nothing to go by", () => {
+  const infer = (...command) => cli(scratch(), ["infer", "--run", "--", ...command]);
+  const { stdout } = infer(resolve("docs/examples/owl"), "--json", "list the files");
+  expect(stdout).toContain("id: owl");
+  expect(stdout).toContain("args: [--json, =prompt.text]");
+  expect(infer("no-such-agent")).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("was not found"),
+  });
+  expect(infer("true")).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("printed nothing"),
+  });
+  expect(infer().status).toBe(2);
 });

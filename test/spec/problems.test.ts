@@ -216,6 +216,7 @@ test.each([
   ["flow nesting", `a: ${"[".repeat(500_000)}`, "64 levels"],
   ["block nesting", `a:\n${"- ".repeat(100_000)}x`, "64 levels"],
   ["aliases", ["a0: &a0 x", ...laughs].join("\n"), "aliases are expanded"],
+  ["values", `a: [${"1,".repeat(400_000)}]`, "100000 keys and values"],
   ["an alias inside itself", "a: &a [*a]", "64 levels"],
   ["expression length", specWith(saying(`=${"1+".repeat(3000)}1`)), "at most 4000 characters"],
   ["expression nesting", specWith(saying(`=${"!".repeat(500)}1`)), "100 levels"],

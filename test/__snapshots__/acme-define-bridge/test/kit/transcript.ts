@@ -44,6 +44,14 @@ export function parseTranscript(text: string): TranscriptLine[] {
     .replace(/^\uFEFF/, "")
     .split(/\r?\n/)
     .flatMap((content, index) => (content.trim() ? { content, line: index + 1 } : []));
+  const [first, second] = lines;
+  // As jq and editors leave it. Read line by line, it would all pass for plain text.
+  if (first && /^[[{]$/.test(first.content.trim()) && /^\s+["{]/.test(second?.content ?? "")) {
+    throw new TranscriptError(
+      first.line,
+      "This JSON is spread over several lines, and each value must be on one. `jq -c .` does that, or `jq -c '.[]'` for a list.",
+    );
+  }
   // Whatever stands before a transcript's start is a mistake to point out, not agent output.
   const opening = lines.slice(0, 5).map(({ content }) => parseJson(content));
   const startsOne = (value: Loose): boolean =>
