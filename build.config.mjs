@@ -1,13 +1,21 @@
 // Node 20 cannot run TypeScript, so this compiles the build in generators/build and runs it.
 import { execSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { cpSync, existsSync, realpathSync, unlinkSync } from "node:fs";
+import { join } from "node:path";
 
-// For a global install from git, npm runs this without having installed the build tools.
-if (!existsSync("node_modules/typescript")) {
+// npm prepares a git dependency by running `npm install` in a temporary clone. Under --global that
+// inherits the flag: it installs no build tools, and swaps the real install for a link to the clone.
+if (process.env.npm_config_global === "true" && process.env["_PACOTE_NO_PREPARE_"]) {
   execSync(
     "npm install --global=false --location=project --include=dev --ignore-scripts --prefix .",
     { stdio: "inherit" },
   );
+  const installed = join(execSync("npm root", { encoding: "utf8" }).trim(), "create-bb-provider");
+  if (existsSync(installed) && realpathSync(installed) === realpathSync(".")) {
+    unlinkSync(installed);
+    for (const name of ["node_modules/esbuild", "node_modules/@esbuild"])
+      cpSync(name, join(installed, name), { recursive: true });
+  }
 }
 
 const { build } = await import("esbuild");
