@@ -3,13 +3,17 @@ import { execSync } from "node:child_process";
 import { cpSync, existsSync, realpathSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 
-// npm prepares a git dependency by running `npm install` in a temporary clone. Under --global that
-// inherits the flag: it installs no build tools, and swaps the real install for a link to the clone.
-if (process.env.npm_config_global === "true" && process.env["_PACOTE_NO_PREPARE_"]) {
+// For a global install, npm runs this without having installed the build tools.
+if (!existsSync("node_modules/typescript")) {
   execSync(
     "npm install --global=false --location=project --include=dev --ignore-scripts --prefix .",
     { stdio: "inherit" },
   );
+}
+
+// npm prepares a git dependency by running `npm install` in a temporary clone. Under --global that
+// inherits the flag, and swaps the real install for a link to the clone, which is then deleted.
+if (process.env.npm_config_global === "true" && process.env["_PACOTE_NO_PREPARE_"]) {
   const installed = join(execSync("npm root", { encoding: "utf8" }).trim(), "create-bb-provider");
   if (existsSync(installed) && realpathSync(installed) === realpathSync(".")) {
     unlinkSync(installed);

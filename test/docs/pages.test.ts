@@ -14,7 +14,7 @@ import { USAGES } from "../../bin/usage.js";
 import { presetNames } from "../../generators/presets.js";
 import { validate } from "../../generators/validate.js";
 import { FUNCTIONS, METHODS } from "../../schema/expressions/library.js";
-import { CLI, run, scratch, specWith } from "../support/plugins.js";
+import { CLI, createPlugin, run, scratch, specWith, typecheck } from "../support/plugins.js";
 import { edit } from "../support/tree.js";
 
 const PAGES = [
@@ -47,6 +47,22 @@ test.each(PAGES.flatMap((page) => blocksOf(page, "yaml")))(
     expect(await validate(file)).toEqual([]);
   },
 );
+
+test("the hooks and the module of the regeneration page type-check", async () => {
+  const page = "docs/regeneration.md";
+  const [[spec], [hooks, agent]] = [blocksOf(page, "yaml"), blocksOf(page, "ts")];
+  const hooked = await createPlugin({
+    spec: completed(spec.text),
+    files: { "src/hooks.ts": `import type { Hooks } from "./hook-types.js";\n${hooks.text}` },
+  });
+  const module = await createPlugin({
+    spec: specWith({ agent: { transport: "module", command: undefined, send: undefined } }),
+    files: {
+      "src/agent.ts": `import type { Agent } from "./runtime/transport/module.js";\n${agent.text}`,
+    },
+  });
+  expect([typecheck(hooked), typecheck(module)]).toEqual(["", ""]);
+});
 
 function applyDiff(folder, diff) {
   const without = (sign) =>
