@@ -19,8 +19,9 @@ export function safe(text: string): string {
   });
 }
 
+const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+
 export function paint(colour: Colour | undefined, text: string, descriptor: 1 | 2 = 1): string {
-  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
   const isColoured =
     !NO_COLOR &&
     (FORCE_COLOR

@@ -5,6 +5,7 @@ import type { Guess } from "./guess.js";
 import { failureTest } from "./outcome.js";
 import { fieldOf, groupBy, isText, keyOf } from "./shapes.js";
 import type { Line, Node } from "./shapes.js";
+import { callField, wrapperIn } from "./wrappers.js";
 import { KEYS, MEANS, PENDING, plain, wordsOf } from "./words.js";
 
 export interface Calls {
@@ -94,10 +95,12 @@ function describe(node: Node): Pick<Sighting, "name" | "input" | "fields"> | und
   const wrappers = inputPath?.slice(0, -1) ?? [];
   const namePath = reach(nearest(value, KEYS.name, isName));
   const context = [node.context, ...wrappers.flatMap(wordsOf)].join(" ");
-  const name = namePath ? valueAt(value, namePath) : impliedName(node, wrappers);
-  const nameField = namePath ? fieldOf(node, ...namePath) : name;
+  const wrapper = inputPath && wrapperIn(node, inputPath);
+  const name = namePath ? valueAt(value, namePath) : (wrapper?.name ?? impliedName(node, wrappers));
+  const unstated = wrapper ? `=Object.keys(${wrapper.holder})[0]` : name;
+  const nameField = namePath ? fieldOf(node, ...namePath) : unstated;
   if (inputPath && (namePath || MEANS.tool.test(context))) {
-    const [given, field] = [valueAt(value, inputPath), fieldOf(node, ...inputPath)];
+    const [given, field] = [valueAt(value, inputPath), callField(node, inputPath)];
     const input = isText(given) ? `=JSON.parse(${field.slice(1)})` : field;
     return { name, input: asInput(given) as Dictionary, fields: { name: nameField, input } };
   }
@@ -117,8 +120,12 @@ function describe(node: Node): Pick<Sighting, "name" | "input" | "fields"> | und
 /** The fields that say how a call ended. */
 function resultOf(nodes: Node[]): Dictionary {
   const find = (meaning: RegExp, test: (field: unknown) => boolean): string | undefined => {
-    const node = nodes.find(({ value }) => nearest(value, meaning, test));
-    return node && fieldOf(node, ...(nearest(node.value, meaning, test) ?? []));
+    // Each tool may put it in a place of its own.
+    const places = nodes.flatMap((node) => {
+      const path = nearest(node.value, meaning, test);
+      return path ? callField(node, path).slice(1) : [];
+    });
+    return places.length > 0 ? `=${[...new Set(places)].slice(0, 4).join(" ?? ")}` : undefined;
   };
   const fields = {
     text:

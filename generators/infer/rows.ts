@@ -49,14 +49,26 @@ function rowsFor(guesses: Guess[], lines: Line[]): DraftRow[] {
     guesses.filter((guess) => nodeOf(guess).list),
     (guess) => String(nodeOf(guess).list?.path),
   );
-  const [listed] = lists.sort((left, right) => right.length - left.length);
+  // A row loops over one list. Text can do without the loop, and calls cannot.
+  const isProse = (list: Guess[]): boolean =>
+    list.every(({ verbs }) => verbs.message ?? verbs.reasoning);
+  const isAlsoText = (list: Guess[]): boolean =>
+    direct.some(({ verbs }) => Object.values(verbs.message ?? {}).includes(`=${listOf(list)}`));
+  const [listed] = lists
+    .filter((list) => !isProse(list) || !isAlsoText(list))
+    .sort(
+      (left, right) => Number(isProse(left)) - Number(isProse(right)) || right.length - left.length,
+    );
+  const inline = lists
+    .filter((list) => list !== listed && isProse(list))
+    .map((list) => flattened(list, isAlsoText(list)));
 
   const build = (own: Guess[], more: string[][]): DraftRow => {
     const ending = own.find(({ rows }) => rows)?.rows;
     const row: Dictionary = {
       ...conditionsOf(shape, "event", more),
       parent,
-      ...verbsOf(own),
+      ...Object.assign(verbsOf(own), ...inline),
       each: undefined,
       rows: ending,
     };
@@ -65,7 +77,7 @@ function rowsFor(guesses: Guess[], lines: Line[]): DraftRow[] {
       const elements = groupBy(listed, (guess) => nodeOf(guess).list?.shape.key ?? "").map(
         (group) => ({ group, of: nodeOf(group[0] as Guess).list?.shape as Shape }),
       );
-      row.each = `=${accessOf("event", nodeOf(listed[0] as Guess).list?.path ?? [])}`;
+      row.each = `=${listOf(listed)}`;
       row.rows = elements
         .sort((left, right) => weight(right.of) - weight(left.of))
         .map(({ group, of }) => ({ ...conditionsOf(of, "it"), ...verbsOf(group) }));
@@ -86,15 +98,21 @@ function rowsFor(guesses: Guess[], lines: Line[]): DraftRow[] {
   ];
 }
 
-/** A reply held in a list, as one expression, for a row that cannot loop. */
-function flattened(listed: Guess[]): Dictionary {
-  const guess = listed.find(({ verbs }) => verbs.message);
-  if (!guess) return {};
-  const [field] = Object.values<string>(guess.verbs.message);
-  const list = accessOf("event", nodeOf(guess).list?.path ?? []);
-  return {
-    message: { whole: `=${list}.map((block) => ${field?.replace(/^=it/, "block")}).join("")` },
+const listOf = ([guess]: Guess[]): string => accessOf("event", guess?.nodes[0]?.list?.path ?? []);
+
+/** Text held in a list, as expressions, for a row that cannot loop over it. */
+function flattened(listed: Guess[], isAlsoText = false): Dictionary {
+  const joined = (verb: string): [string, Dictionary][] => {
+    const guess = listed.find(({ verbs }) => verbs[verb]);
+    const [field] = Object.values<string>(guess?.verbs[verb] ?? {});
+    const ofBlock = field?.replace(/^=it/, "block");
+    const piece =
+      isAlsoText && verb === "message"
+        ? `typeof block === "string" ? block : ${ofBlock ?? "block.text"}`
+        : ofBlock;
+    return piece ? [[verb, { whole: `=${listOf(listed)}.map((block) => ${piece}).join("")` }]] : [];
   };
+  return Object.fromEntries(["reasoning", "message"].flatMap(joined));
 }
 
 export function draftRows(guesses: Guess[], lines: Line[]): DraftRow[] {

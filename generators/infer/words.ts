@@ -8,9 +8,14 @@ export function wordsOf(text: string): string[] {
     .filter(Boolean);
 }
 
+/** The same few keys come on every line. */
+const spellings = new Map<string, string>();
+
 /** A key in one spelling: `toolCallId` and `tool-call-id` both give "tool_call_id". */
 export function plain(key: string): string {
-  return wordsOf(key).join("_");
+  let spelling = spellings.get(key);
+  if (spelling === undefined) spellings.set(key, (spelling = wordsOf(key).join("_")));
+  return spelling;
 }
 
 const any = (words: string): RegExp =>

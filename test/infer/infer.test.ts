@@ -96,6 +96,33 @@ describe.each(Object.entries(dialects))("an agent with %s", (_, records) => {
   });
 });
 
+test("a call that is named by its wrapper is read for tools that the draft never saw", async () => {
+  const records = dialects["calls wrapped in their name"];
+  const other = records.map((record) =>
+    "out" in record ? { out: record.out.replace("shellToolCall", "lintToolCall") } : record,
+  );
+  const { timelines } = await draftAndReplay([fromRecords(records)], [fromRecords(other)]);
+  expect(rows(timelines[0])).toEqual([
+    expect.stringContaining('tool: lintToolCall {"command":"ls"}'),
+  ]);
+});
+
+test("a line with a list of blocks beside a list of calls gives both", async () => {
+  const records = dialects["chat messages, ended by exit"].map((record) =>
+    "out" in record
+      ? {
+          out: record.out.replace(
+            '"content":""',
+            '"content":[{"type":"think","think":"I need a list."}]',
+          ),
+        }
+      : record,
+  );
+  const [timeline] = (await draftAndReplay([fromRecords(records)])).timelines;
+  expect(timeline).toContain("thinking: I need a list.\ncommand: ls [completed");
+  expect(replies(timeline)).toEqual(["reply: There are two files."]);
+});
+
 test("the prompt is found on the command line, and a handshake makes prompts wait", () => {
   expect(parse(draftSpec([fromRecords(dialects["tagged by key"])])).agent).toMatchObject({
     transport: "per-turn",
