@@ -7,6 +7,18 @@ import type { Outbox } from "./outbox.js";
 /** How much shown text is remembered, to recognise it when the agent repeats it whole. */
 const MEMORY = 256 * 1024;
 
+interface Shown {
+  head: string;
+  /** Taken at once, which also joins the pieces: kept apart, they slow every garbage collection. */
+  trimmed: string;
+  length: number;
+  streamed: boolean;
+}
+
+function shownOf(head: string, length: number, streamed: boolean): Shown {
+  return { head, trimmed: head.trim(), length, streamed };
+}
+
 /** The messages, or the reasoning, of one speaker in one turn. */
 export class TextStream {
   private readonly outbox: Outbox;
@@ -19,7 +31,7 @@ export class TextStream {
   private head = "";
   private length = 0;
   /** Closed messages that the agent may still repeat. */
-  private shown: { head: string; length: number; streamed: boolean }[] = [];
+  private shown: Shown[] = [];
   private remembered = 0;
 
   constructor(outbox: Outbox, channel: Channel, newPlace: () => Place) {
@@ -78,24 +90,24 @@ export class TextStream {
     }
     this.close(text.length <= MAX_FIELD_LENGTH ? text : undefined);
     this.forget();
-    this.shown.push({ head: whole.slice(0, MEMORY), length: whole.length, streamed: false });
+    this.shown.push(shownOf(whole.slice(0, MEMORY), whole.length, false));
   }
 
   /** What is new in `whole`, which may repeat one closed message or all of them. */
   private withoutShown(whole: string): string {
     const { shown } = this;
-    const repeated = shown.find(({ head, length }) =>
+    const repeated = shown.find(({ head, trimmed, length }) =>
       head.length === length
-        ? head.trim() === whole.trim()
+        ? trimmed === whole.trim()
         : length === whole.length && whole.startsWith(head),
     );
     if (repeated && !this.place) return "";
     if (shown.length === 0 || !shown.every(({ streamed }) => streamed)) return whole;
     let rest = whole;
-    for (const { head, length } of shown) {
+    for (const { head, trimmed, length } of shown) {
       rest = rest.trimStart();
-      if (!rest.startsWith(head.trim())) return whole;
-      rest = rest.slice(head.trim().length + length - head.length);
+      if (!rest.startsWith(trimmed)) return whole;
+      rest = rest.slice(trimmed.length + length - head.length);
     }
     const isOpenMessage = this.place ? rest.trim().startsWith(this.head.trim()) : !rest.trim();
     return isOpenMessage ? rest.trimStart() : whole;
@@ -105,7 +117,7 @@ export class TextStream {
     if (this.place) {
       this.outbox.add({ kind: "textClose", place: this.place, channel: this.channel, text });
       if (this.remembered > MEMORY || this.shown[0]?.streamed === false) this.forget();
-      this.shown.push({ head: this.head, length: this.length, streamed: true });
+      this.shown.push(shownOf(this.head, this.length, true));
       this.remembered += this.head.length + 256;
     }
     this.place = undefined;

@@ -66,7 +66,11 @@ export class Child implements Link {
     if (typeof message === "string" && !this.options.closesStdin)
       line = line.replace(/\r?\n/g, " ");
     trace({ in: line });
-    this.process.stdin.write(`${line}\n`);
+    const { stdin } = this.process;
+    // The answers to one chunk of output go out in one write.
+    stdin.cork();
+    stdin.write(`${line}\n`);
+    process.nextTick(() => stdin.uncork());
   }
 
   prompted(): void {
