@@ -10,7 +10,7 @@ import { id } from "../schema/spec/fields.js";
 import { suggest } from "../schema/suggest.js";
 import { reconcile } from "./generate.js";
 import type { GenerateResult } from "./generate.js";
-import { SPEC_FILE } from "./file-names.js";
+import { SCHEMA_LINE, SPEC_FILE } from "./file-names.js";
 import { presetNames, readPreset, STARTER } from "./presets.js";
 import type { Seed } from "./presets.js";
 import { checkIcons, readSpec } from "./project.js";
@@ -18,8 +18,6 @@ import { Writer } from "./reconcile/write.js";
 import { render } from "./render.js";
 import { DEFAULT_TARGET } from "./targets/names.js";
 import type { TargetName } from "./targets/names.js";
-
-const SCHEMA_LINE = "# yaml-language-server: $schema=./provider.schema.json\n";
 
 export interface CreateOptions {
   /** The folder to make. Unless `spec` is given, it is the provider's id too. */
@@ -114,7 +112,10 @@ async function fromSpec(file: string): Promise<{ seed: Seed; loaded: LoadedSpec 
   );
   const { text } = loaded.source;
   return {
-    seed: { spec: /^# yaml-language-server:/m.test(text) ? text : SCHEMA_LINE + text, files },
+    seed: {
+      spec: /^# yaml-language-server:/m.test(text) ? text : `${SCHEMA_LINE}\n${text}`,
+      files,
+    },
     loaded,
   };
 }

@@ -1,3 +1,6 @@
 export const SPEC_FILE = "provider.yaml";
 export const LOCK_FILE = "provider.lock.json";
 export const MANIFEST_FILE = "package.json";
+
+/** Points editors at the JSON Schema beside a spec. */
+export const SCHEMA_LINE = "# yaml-language-server: $schema=./provider.schema.json";

@@ -7,6 +7,7 @@ import type { Finding, Path } from "./problem.js";
 import { SPEC_VERSION, specSchema } from "./spec/index.js";
 import type { Spec } from "./spec/index.js";
 import { closest, suggest } from "./suggest.js";
+import { valueAt } from "./value-at.js";
 
 const NOUNS: Record<string, string> = {
   object: "a map",
@@ -83,10 +84,6 @@ function intendedKeys(issue: z.ZodIssue): string[] {
   return issue.keys.map((key) =>
     pathText([...issue.path, closest(key, keysAt(issue.path)) ?? key]),
   );
-}
-
-function valueAt(data: unknown, path: Path): Loose {
-  return path.reduce<Loose>((value, key) => value?.[key], data);
 }
 
 function explain(issue: z.ZodIssue, data: unknown): Finding[] {

@@ -1,5 +1,5 @@
 // Finds what frames a turn: the session's id, usage, errors and the end.
-import type { Loose } from "../../templates/runtime/values.js";
+import { valueAt } from "../../schema/value-at.js";
 import { literal } from "../compile/code.js";
 import type { Guess } from "./guess.js";
 import { leavesOf } from "./observe.js";
@@ -112,7 +112,7 @@ function finalityTest(group: Line[], ends: Set<Line>): string | undefined {
     group.filter((line) => !ends.has(line)),
   ];
   const valuesAt = (lines: Line[], path: string[]): unknown[] =>
-    lines.map(({ value }) => path.reduce<Loose>((inner, key) => inner?.[key], value));
+    lines.map(({ value }) => valueAt(value, path));
   const isWord = ({ path, value }: { path: string[]; value: unknown }): boolean =>
     /reason|status|state|final|last|more/i.test(path.at(-1) ?? "") &&
     (typeof value === "boolean" || isText(value));

@@ -1,6 +1,7 @@
 // Finds tool calls, and follows their ids to their output and results.
+import { valueAt } from "../../schema/value-at.js";
 import { isRecord, parseJson } from "../../templates/runtime/values.js";
-import type { Dictionary, Loose } from "../../templates/runtime/values.js";
+import type { Dictionary } from "../../templates/runtime/values.js";
 import type { Guess } from "./guess.js";
 import { failureTest } from "./outcome.js";
 import { fieldOf, groupBy, isText, keyOf } from "./shapes.js";
@@ -63,9 +64,6 @@ function nearest(
   }
   return undefined;
 }
-
-const valueAt = (value: Dictionary, path: string[]): Loose =>
-  path.reduce((inner, key) => inner[key], value);
 
 /** A name for a call that states none: its type, or the key that wraps it. */
 function impliedName(node: Node, wrappers: string[]): string {

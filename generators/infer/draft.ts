@@ -4,6 +4,7 @@ import { isReservedProviderId } from "../../schema/checks/names.js";
 import { inputError } from "../../schema/problem.js";
 import { shorten } from "../../templates/runtime/values.js";
 import type { TranscriptLine } from "../../templates/testing/transcript.js";
+import { SCHEMA_LINE } from "../file-names.js";
 import { titleCase } from "../model.js";
 import type { Transcript } from "../run/transcripts.js";
 import { findEndings, findInlineErrors, findSession, findUsage } from "./bookkeeping.js";
@@ -102,7 +103,7 @@ export function draftSpec(transcripts: Transcript[]): string {
   const section = (name: string, about: string, body: string[]): string[] =>
     body.length > 0 ? ["", `# ${about}`, `${name}:`, ...body] : [];
   return `${[
-    "# yaml-language-server: $schema=./provider.schema.json",
+    SCHEMA_LINE,
     "# Drafted from transcripts. Check each UNSURE, and see the effect of an edit with `replay`.",
     "specVersion: 1",
     ...section(

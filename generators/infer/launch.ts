@@ -1,17 +1,18 @@
 // Drafts `agent` from how the agent was started and what it was sent.
 import { basename, isAbsolute } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { valueAt } from "../../schema/value-at.js";
 import { isRecord } from "../../templates/runtime/values.js";
 import type { Dictionary } from "../../templates/runtime/values.js";
 import { literal } from "../compile/code.js";
 import type { Guess } from "./guess.js";
 import { leavesOf, meaningOf } from "./observe.js";
 import type { Run, Sent } from "./observe.js";
+import { WORKSPACE } from "../run/scrub.js";
 import { accessOf, groupBy } from "./shapes.js";
 import type { Line, Node } from "./shapes.js";
 import { KEYS, MEANS, plain } from "./words.js";
 
-const WORKSPACE = "/workspace";
 const PROMPT_FLAG = /^(-p|-q|--(prompt|print|message|msg|task|query|input|text|ask))$/;
 
 export interface Launch {
@@ -24,13 +25,13 @@ export interface Launch {
 }
 
 /** Text that the spec would otherwise take for something else. */
-export const asLiteral = (text: string): string =>
+const asLiteral = (text: string): string =>
   /^(=|(event|it|input|session|prompt|options|files|mcp)\.\w)/.test(text)
     ? `=${literal(text)}`
     : text;
 
 const textAt = ({ value, promptPath = [], text }: Sent): string =>
-  (value ? promptPath.reduce((inner, key) => inner[key], value) : text) as string;
+  value ? valueAt(value, promptPath) : text;
 
 /** A sent message with `replace`'s expressions in place of what would differ next time. */
 function template(

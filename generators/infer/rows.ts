@@ -1,7 +1,8 @@
 // Puts the guesses together as rows of a dialect.
 import { VERBS } from "../../schema/spec/dialect.js";
+import { valueAt } from "../../schema/value-at.js";
 import { isPresent } from "../../templates/runtime/values.js";
-import type { Dictionary, Loose } from "../../templates/runtime/values.js";
+import type { Dictionary } from "../../templates/runtime/values.js";
 import { parentOf } from "./bookkeeping.js";
 import type { Guess } from "./guess.js";
 import { accessOf, groupBy } from "./shapes.js";
@@ -128,8 +129,7 @@ export function draftRows(guesses: Guess[], lines: Line[]): DraftRow[] {
   );
   const examples = new Map(lines.map(({ shape, value }) => [shape, value]));
   const includes = (wide: Shape, narrow: Shape): boolean => {
-    const at = (path: string[]): unknown =>
-      path.reduce<Loose>((inner, key) => inner?.[key], examples.get(narrow));
+    const at = (path: string[]): unknown => valueAt(examples.get(narrow), path);
     const isMet = Object.entries(wide.when).every(([path, value]) => at(path.split(".")) === value);
     return isMet && wide.has.every((path) => isPresent(at(path)));
   };

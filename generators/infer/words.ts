@@ -44,9 +44,6 @@ export const MEANS = {
   aside: any(
     "system init log debug info status config ping heartbeat hello ready banner meta metadata stats usage queue session control ui permission approval progress",
   ),
-  permission: any(
-    "permission permissions approval approve confirm confirmation consent authorize can allow ask",
-  ),
   interrupt: any("interrupt abort cancel stop"),
   session: any("session thread conversation chat convo"),
   usage: any("usage token tokens tok stats cost metrics count counts"),

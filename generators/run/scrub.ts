@@ -4,6 +4,9 @@ import { homedir } from "node:os";
 import type { TraceRecord } from "../../templates/runtime/transport/trace.js";
 import { parseJson } from "../../templates/runtime/values.js";
 
+/** What a recording calls the agent's folder. */
+export const WORKSPACE = "/workspace";
+
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|AUTH|CREDENTIAL|COOKIE|PRIVATE/i;
 /** Shorter values, such as "1" or "true", are everywhere in an agent's output by chance. */
 const SHORTEST = 8;
@@ -29,8 +32,8 @@ export function scrub(records: TraceRecord[], workspace: string): TraceRecord[] 
   }
   const folders: [string, string][] = [
     [homedir(), "/home/user"],
-    [workspace, "/workspace"],
-    [realpathSync(workspace), "/workspace"],
+    [workspace, WORKSPACE],
+    [realpathSync(workspace), WORKSPACE],
   ];
   for (const [path, stand] of folders) if (path.length > 1) masks.set(path, stand);
   const isFolder = (text: string): boolean => folders.some(([path]) => path === text);

@@ -60,7 +60,7 @@ function checkRow({ row, path, above }: RowAt, { spec }: Facts, found: Findings)
     if (kind !== undefined && !declared.includes(kind)) {
       found.error(
         [...path, verb, "kind"],
-        `extensions has no "${kind}" with an ${verb} schema.`.replace("an state", "a state"),
+        `extensions has no "${kind}" with ${verb === "item" ? "an" : "a"} ${verb} schema.`,
         suggest(kind, declared),
       );
     }

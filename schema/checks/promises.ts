@@ -1,6 +1,6 @@
 // A promise to bb or to the user needs something in the spec that keeps it.
+import { valueAt } from "../value-at.js";
 import { isRecord } from "../../templates/runtime/values.js";
-import type { Loose } from "../../templates/runtime/values.js";
 import type { Facts } from "../facts.js";
 import { suggest } from "../suggest.js";
 import type { Findings } from "./report.js";
@@ -79,9 +79,7 @@ function checkPermissions(facts: Facts, found: Findings): void {
     .readsOf("options.permissionMode")
     .filter(({ path }) => path[0] === "agent" || path.includes("send"));
   const tables = reads.map(({ path }) =>
-    path.at(-1) === "$match"
-      ? path.slice(0, -1).reduce<Loose>((value, key) => value[key], spec)
-      : undefined,
+    path.at(-1) === "$match" ? valueAt(spec, path.slice(0, -1)) : undefined,
   );
   const covers = (mode: string): boolean =>
     tables.some((table) => !isRecord(table) || mode in table || "$else" in table);
