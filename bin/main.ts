@@ -20,8 +20,10 @@ const COMMANDS: Record<CommandName, () => Promise<{ run(args: never): Promise<nu
 /** Gives the exit code: 0 done, 1 the input has a problem, 2 wrong usage. */
 export async function main(argv: string[]): Promise<number> {
   const [name, rest] = commandOf(argv);
+  let isJson = false;
   try {
     const args = parse(name, rest);
+    isJson = !!args.options.json;
     if (args.options.version) {
       print(`${VERSION}\n`);
     } else if (args.options.help) {
@@ -42,7 +44,7 @@ export async function main(argv: string[]): Promise<number> {
       return 2;
     }
     const problems = problemsOf(error);
-    if (rest.includes("--json")) printJson({ ok: false, problems });
+    if (isJson) printJson({ ok: false, problems });
     else showProblems(problems);
     return 1;
   }

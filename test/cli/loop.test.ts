@@ -229,7 +229,7 @@ test("infer --run takes the command from its one run, and says when there is not
   const { stdout } = infer(resolve("docs/examples/owl"), "--json", "list the files");
   expect(stdout).toContain("id: owl");
   expect(stdout).toContain("args: [--json, =prompt.text]");
-  expect(infer("no-such-agent")).toMatchObject({
+  expect(infer("no-such-agent", "--json")).toMatchObject({
     status: 1,
     stderr: expect.stringContaining("was not found"),
   });
