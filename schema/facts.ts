@@ -73,6 +73,16 @@ export class Facts {
     return this.rows.some(({ row }) => row[verb] !== undefined);
   }
 
+  /** The rows that have a say in what the agent is sent, apart from the user's answers. */
+  get tellingRows(): RowAt[] {
+    const isSent = (name: string): boolean =>
+      this.readsOf(name, "dialect").some(({ path }) => path.includes("send"));
+    const [sendsVars, sendsKept] = [isSent("vars"), isSent("kept")];
+    return this.rows.filter(
+      ({ row }) => row.send !== undefined || (sendsVars && row.set) || (sendsKept && row.keep),
+    );
+  }
+
   /** The author's own code starts the agent, and may do anything with the options. */
   get hasOwnLaunch(): boolean {
     return this.spec.agent.transport === "module" || this.spec.agent.prepare !== undefined;

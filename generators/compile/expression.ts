@@ -22,19 +22,21 @@ const ALWAYS_THERE = new Set(
 
 /** An arrow function's parameter must not hide what the printed code itself relies on. */
 const TAKEN =
-  /^(add|array|concat|fromEntries|list|matches|member|number|operand|parseJson|record|sequence|text|undefined|it\d+|[A-Z]\w*)_*$/;
+  /^(add|array|concat|exists|fromEntries|list|matches|member|number|operand|parseJson|record|sequence|text|undefined|it\d+|[A-Z]\w*)_*$/;
 
 export class ExpressionPrinter {
   /** The scope names that have been read. */
   readonly used: Set<string> = new Set();
   private readonly imports: Imports;
+  private isArgument = false;
 
   constructor(imports: Imports) {
     this.imports = imports;
   }
 
   /** `it` is the variable that holds the innermost loop's element. */
-  print(source: string, it: Code): Code {
+  print(source: string, it: Code, isArgument = false): Code {
+    this.isArgument = isArgument;
     const { code: text, kind, isSure } = this.node(parseExpression(source), new Map([["it", it]]));
     // NaN would be sent as null, and an absent value must be left out.
     return kind === "number" && isSure && !/^[\d.]+$/.test(text) ? this.call("number", text) : text;
@@ -103,6 +105,9 @@ export class ExpressionPrinter {
         return this.binary(node, of(node.left), of(node.right));
       case "LogicalExpression": {
         const [left, right] = [of(node.left), of(node.right)];
+        // `condition && "--flag"` gives the flag or nothing, while a plain false is a word.
+        if (this.isArgument && node.operator === "&&" && right.kind !== "boolean")
+          return { code: code`(${left.code} ? ${right.code} : undefined)`, kind: right.kind };
         return {
           code: code`(${left.code} ${node.operator as Code} ${right.code})`,
           kind: both(left, right),
@@ -207,6 +212,14 @@ export class ExpressionPrinter {
   }
 
   private global(global: string, args: Code[], kind: Kind): Printed {
+    if (global === "exists") {
+      this.used.add("session");
+      return {
+        code: code`${this.imports.runtime("exists", "workspace")}(session, ${args})`,
+        kind,
+        isSure: true,
+      };
+    }
     const helper = {
       Number: "number",
       String: "text",

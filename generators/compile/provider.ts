@@ -1,3 +1,4 @@
+import type { Read } from "../../schema/checks/values.js";
 import { idOf } from "../../schema/facts.js";
 import type { Facts } from "../../schema/facts.js";
 import { code, literal, object, optional } from "./code.js";
@@ -20,6 +21,24 @@ export function bridgeSettings(facts: Facts): string[] {
     .map(([name]) => name);
 }
 
+/** The options and settings on which it depends what rows send. */
+function toldByRows(facts: Facts): string[] {
+  const telling = facts.tellingRows.map(({ path }) => `${path.join("/")}/`);
+  const tells = ({ path }: Read): boolean => {
+    const isCondition = path.at(-1) === "if" || path.at(-2) === "when";
+    const isSaid = path.some((key) => /^(send|set|keep)$/.test(String(key)));
+    return isCondition
+      ? telling.length > 0
+      : isSaid && telling.some((row) => path.join("/").startsWith(row));
+  };
+  const reads = ["options", "settings"]
+    .flatMap((name) => facts.readsOf(name, "dialect"))
+    .filter(tells);
+  // What a hook sends cannot be told, and a mode is the one thing that must never be missed.
+  const modes = facts.says("hook") ? ["options.permissionMode", "options.promptMode"] : [];
+  return [...new Set([...reads.map(({ name }) => name), ...modes])];
+}
+
 /** What the template of src/provider.ts needs. */
 export function compileProvider(facts: Facts, servesBbTools: boolean): object {
   const { provider, agent, settings } = facts.spec;
@@ -37,6 +56,9 @@ export function compileProvider(facts: Facts, servesBbTools: boolean): object {
       facts.passes(`${name === "instructions" ? "options" : "prompt"}.${name}`),
   );
   const defaults = bridgeSettings(facts).map((name) => [name, literal(settings[name]?.default)]);
+  const told = toldByRows(facts).map((read) =>
+    read.replace(/\.(.*)/s, (_, key) => `[${literal(key)}]`),
+  );
   const definition = object({
     id: literal(provider.id),
     pluginId: literal(facts.pluginId),
@@ -46,6 +68,8 @@ export function compileProvider(facts: Facts, servesBbTools: boolean): object {
     settings: defaults.length > 0 ? object(Object.fromEntries(defaults)) : undefined,
     envPassthrough: optional(provider.envPassthrough),
     resumesBy: optional(facts.resumesBy),
+    protect: optional(agent.protect),
+    toldByRows: told.length > 0 ? compileFunction(`=[${told}]`, [], imports) : undefined,
     waitsForReady: optional(facts.says("ready") || undefined),
     passes: passes.length > 0 ? literal(passes) : undefined,
     transport: facts.isCli ? cliTransport(facts, servesBbTools, imports) : moduleTransport(imports),

@@ -46,7 +46,7 @@ export class ValueCompiler {
 
   value(value: unknown, at: Position): Code {
     if (isExpression(value)) {
-      const printed = this.expressions.print(value, loopVariable(at.depth));
+      const printed = this.expressions.print(value, loopVariable(at.depth), at.isArguments);
       return this.tracer?.expression(at.path, printed) ?? printed;
     }
     if (Array.isArray(value)) return this.list(value, at);

@@ -1,8 +1,10 @@
 // What each transport takes, and what must never be on a command line.
+import { isSecretName } from "../../templates/runtime/secrets.js";
 import { isExpression } from "../expressions/parse.js";
 import type { Facts } from "../facts.js";
 import type { Spec } from "../spec/index.js";
 import type { Findings } from "./report.js";
+import { SECRET_ROUTE } from "./values.js";
 
 const CLI_KEYS = [
   "command",
@@ -11,6 +13,7 @@ const CLI_KEYS = [
   "env",
   "files",
   "prepare",
+  "protect",
   "interruptSignal",
   "send",
   "handles",
@@ -18,7 +21,7 @@ const CLI_KEYS = [
 const KEYS: Record<Spec["agent"]["transport"], string[]> = {
   process: CLI_KEYS,
   "per-turn": CLI_KEYS,
-  module: ["send", "handles"],
+  module: ["send", "handles", "protect"],
   acp: ["command", "args", "env", "acp"],
 };
 
@@ -56,6 +59,17 @@ export function checkAgent(facts: Facts, found: Findings): void {
         "Pass it in env or files.",
       );
     }
+  }
+  for (const { path, name } of facts.readsOf("settings", "agent", "args")) {
+    if (
+      isSecretName(name) &&
+      facts.spec.settings[name.slice("settings.".length)]?.type === "string"
+    )
+      found.warn(
+        path,
+        `Every user of the machine can read arguments, and ${name} looks like a key.`,
+        SECRET_ROUTE,
+      );
   }
   if (transport === "per-turn") {
     for (const { path } of facts.readsOf("session.forkOf")) {

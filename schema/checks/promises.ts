@@ -1,8 +1,7 @@
 // A promise to bb or to the user needs something in the spec that keeps it.
-import { valueAt } from "../value-at.js";
-import { isRecord } from "../../templates/runtime/values.js";
 import type { Facts } from "../facts.js";
 import { suggest } from "../suggest.js";
+import { checkModes } from "./modes.js";
 import type { Findings } from "./report.js";
 
 export function checkPromises(facts: Facts, found: Findings): void {
@@ -42,12 +41,6 @@ export function checkPromises(facts: Facts, found: Findings): void {
     );
   if (facts.fork === "checkpoint" && !facts.says("checkpoint") && !hasCode)
     found.error(["recipes", "fork"], "Forking at a checkpoint needs a row that says `checkpoint`.");
-  if (provider.composerActions.includes("plan") && !reaches("options.promptMode")) {
-    found.error(
-      ["provider", "composerActions"],
-      "plan is offered, but nothing passes options.promptMode to the agent.",
-    );
-  }
   if (provider.composerActions.includes("goal") && !recipes.clearGoal)
     found.error(
       ["provider", "composerActions"],
@@ -69,30 +62,8 @@ export function checkPromises(facts: Facts, found: Findings): void {
       ["recipes", recipes.archive ? "archive" : "unarchive"],
       "archive and unarchive come as a pair.",
     );
-  checkPermissions(facts, found);
+  checkModes(facts, found);
   if (!hasCode && !facts.hasOwnLaunch) checkVariables(facts, found);
-}
-
-function checkPermissions(facts: Facts, found: Findings): void {
-  const { spec } = facts;
-  const reads = facts
-    .readsOf("options.permissionMode")
-    .filter(({ path }) => path[0] === "agent" || path.includes("send"));
-  const tables = reads.map(({ path }) =>
-    path.at(-1) === "$match" ? valueAt(spec, path.slice(0, -1)) : undefined,
-  );
-  const covers = (mode: string): boolean =>
-    tables.some((table) => !isRecord(table) || mode in table || "$else" in table);
-  spec.provider.permissionModes.forEach((mode, index) => {
-    if (mode === "full" || facts.says("approve") || facts.hasOwnLaunch || covers(mode)) return;
-    const hint =
-      "Pass options.permissionMode to the agent with a case for it, add an approve row, or offer only full.";
-    found.error(
-      ["provider", "permissionModes", index],
-      `Nothing enforces the mode ${mode}, and bb sandboxes nothing itself.`,
-      hint,
-    );
-  });
 }
 
 function checkVariables(facts: Facts, found: Findings): void {

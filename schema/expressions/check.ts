@@ -137,6 +137,9 @@ class Checker {
       const known = [...FUNCTIONS.keys()];
       const signature =
         FUNCTIONS.get(name) ?? refuse(callee, `"${name}" cannot be called.`, suggest(name, known));
+      // It looks in the thread's workspace.
+      if (name === "exists")
+        this.references.push({ keys: [{ name: "session", offset: node.start }] });
       return this.arguments(node, name, signature, locals);
     }
     if (callee.type !== "MemberExpression")

@@ -64,6 +64,7 @@ export const REGEX_METHODS: readonly string[] = ["test", "exec"];
 const of = (gives: Kind, parameter: Parameter): Signature => ({ gives, parameters: [parameter] });
 
 export const FUNCTIONS: ReadonlyMap<string, Signature> = new Map([
+  ["exists", of("boolean", "any")],
   ["Number", of("number", "any")],
   ["String", of("text", "any")],
   ["Boolean", of("boolean", "any")],

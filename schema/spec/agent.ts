@@ -1,5 +1,14 @@
 import { z } from "zod/v3";
-import { field, hookName, pattern, strict, text, value, variableName } from "./fields.js";
+import {
+  field,
+  hookName,
+  pattern,
+  relativePath,
+  strict,
+  text,
+  value,
+  variableName,
+} from "./fields.js";
 import { REASONING_LADDER } from "./provider.js";
 
 const words = (description: string): z.ZodArray<z.ZodString> =>
@@ -77,6 +86,12 @@ export const agent = strict({
   prepare: hookName.describe(
     "A function in src/hooks.ts that may change the arguments and variables of a launch.",
   ),
+  protect: z
+    .array(relativePath)
+    .optional()
+    .describe(
+      "Folders and files from which the agent loads code or settings. As in `.git`, an edit there always goes to the user.",
+    ),
   interruptSignal: z
     .enum(["SIGINT", "SIGTERM", "SIGHUP"])
     .optional()

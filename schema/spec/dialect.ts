@@ -145,6 +145,9 @@ export const verbs = {
       ...call,
       id: field("The call that needs permission. Without it, the request gets a row of its own."),
       reason: field("Why the agent asks."),
+      alwaysAsk: field(
+        "True if it is meant for the user, so that the bridge never allows it unasked.",
+      ),
       reply: value.describe("The message to send back. It can read `allowed`."),
     }),
     "The agent waits for permission.",
@@ -210,6 +213,7 @@ export const verbs = {
     strict({
       ...problem,
       grace: field("Milliseconds in which a retry or new content takes the failure back."),
+      fatal: field("True ends the agent at once, as when it cannot keep to the mode."),
     }),
     "The turn fails. With the category `session-lost`, the prompt is run again in a new session.",
   ),

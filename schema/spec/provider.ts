@@ -87,8 +87,11 @@ export const provider = strict({
     .min(1)
     .default(["full"])
     .describe(
-      "The modes on offer. Each one below full must be enforced by a flag or an approve row.",
+      "The modes on offer. Each one below full must be enforced by a flag or an approve row. With accept-edits alone, bb's auto runs as that.",
     ),
+  modesKeptBy: text(
+    "How your hook or module keeps to plan mode and the modes below full. `validate` cannot tell, and warns until you say.",
+  ).optional(),
   reasoningLevels: z
     .array(z.union([level, strict({ id: level.describe("A step of bb's ladder."), ...choice })]))
     .min(1)

@@ -119,5 +119,23 @@ describe("as if on Windows", () => {
       windowsVerbatimArguments: true,
     });
     expect(() => toInvocation("agent.cmd", ["two\nlines"])).toThrow("line break");
+    expect(() => toInvocation("agent.cmd", ["y".repeat(9000)])).toThrow("too long");
+    expect(() => toInvocation("agent.exe", ["y".repeat(20_000), "y".repeat(20_000)])).toThrow(
+      "too long",
+    );
+  });
+
+  test("the script behind npm's shim is run without cmd.exe, and so takes any prompt", () => {
+    const folder = scratch();
+    const shim = join(folder, "agent.cmd");
+    writeFileSync(shim, 'SET "_prog=node"\r\nendLocal & "%_prog%"  "%dp0%\\cli.js" %*\r\n');
+    for (const name of ["cli.js", "node.exe"])
+      writeFileSync(join(folder, name), "", { mode: 0o755 });
+    vi.spyOn(process, "platform", "get").mockReturnValue("win32");
+    const prompt = `two\nlines${"y".repeat(9000)}`;
+    expect(toInvocation(shim, [prompt])).toEqual({
+      file: join(folder, "node.exe"),
+      args: [join(folder, "cli.js"), prompt],
+    });
   });
 });

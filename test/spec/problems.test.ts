@@ -1,15 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { loadSpec } from "../../schema/load.js";
-import { specWith } from "../support/plugins.js";
-
-function problemsOf(text) {
-  try {
-    return loadSpec(text, "provider.yaml").warnings;
-  } catch (error) {
-    if (!error.problems) throw error;
-    return error.problems;
-  }
-}
+import { problemsOf, specWith } from "../support/plugins.js";
 
 const said = (text) =>
   problemsOf(text).map(({ message, hint }) => [message, hint].filter(Boolean).join(" "));

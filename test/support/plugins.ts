@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { inject } from "vitest";
 import { stringify } from "yaml";
 import { create } from "../../generators/create.js";
+import { loadSpec } from "../../schema/load.js";
 
 export const CLI = resolve("dist/create-bb-provider.cjs");
 
@@ -30,6 +31,16 @@ export function specWith(changes = {}) {
     ...rest,
   };
   return stringify(spec, { lineWidth: 0, aliasDuplicateObjects: false });
+}
+
+/** The errors and warnings of a spec's text. */
+export function problemsOf(text) {
+  try {
+    return loadSpec(text, "provider.yaml").warnings;
+  } catch (error) {
+    if (!error.problems) throw error;
+    return error.problems;
+  }
 }
 
 /** Creates a plugin from a preset or from a spec's text. Gives its folder. */

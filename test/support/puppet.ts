@@ -1,9 +1,9 @@
-import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import { Chat } from "../../templates/testing/chat.js";
 import { Sandbox } from "../../templates/testing/sandbox.js";
-import { createPlugin, specWith } from "./plugins.js";
+import { createPlugin, scratch, specWith } from "./plugins.js";
 
 const problem = { message: "=event.message", status: "=event.status" };
 const call = { id: "=event.id", name: "=event.name", input: "=event.input" };
@@ -72,6 +72,15 @@ export const shell = (id, command = "ls", type = "call") => ({
   input: { command },
 });
 
+/** A message with bb's mention of one of its own commands. */
+export function command(name, message) {
+  const start = message.indexOf(`/${name}`);
+  const resource = { kind: "command", name, source: "command", origin: "builtin" };
+  return [
+    { type: "text", text: message, mentions: [{ start, end: start + name.length + 1, resource }] },
+  ];
+}
+
 /** What the puppet says of itself, from the last reply of a turn. */
 export async function told(chat, prompt = "tell") {
   const timeline = await chat.say(prompt);
@@ -98,6 +107,11 @@ export function usePuppet(changes, files) {
     };
     stage.sandbox = await Sandbox.open({ root: stage.root, fixture });
     stage.env = { ...process.env, ...stage.sandbox.fakes.env };
+    // With no shell in between, which would mend the environment.
+    const bin = scratch();
+    const source = `#!${process.execPath}\nimport(${JSON.stringify(fixture.fakeAgent)});`;
+    writeFileSync(join(bin, "puppet"), source, { mode: 0o755 });
+    stage.directEnv = { ...process.env, PATH: bin + delimiter + process.env.PATH };
   });
   afterEach(async () =>
     expect((await Promise.all(chats.splice(0).map((chat) => chat.close()))).flat()).toEqual([]),

@@ -1,5 +1,6 @@
 import { Refusal } from "../refusal.js";
 import type { RefusalKind } from "../refusal.js";
+import { masked } from "../secrets.js";
 import { isRecord, messageOf, parseJson } from "../values.js";
 import type { Dictionary } from "../values.js";
 
@@ -15,7 +16,7 @@ const ERROR_CODES: Record<RefusalKind, number> = {
 };
 
 function toError(error: unknown): object {
-  const message = messageOf(error) || "The request failed.";
+  const message = masked(messageOf(error)) || "The request failed.";
   const kind = error instanceof Refusal ? error.kind : "failed";
   const recovery = { kind: "staleTurn", message, retryable: false };
   return {

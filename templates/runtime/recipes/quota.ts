@@ -1,4 +1,5 @@
 import { Refusal } from "../refusal.js";
+import { masked } from "../secrets.js";
 import { toEpochMs } from "../timeline/problems.js";
 import { messageOf, oneOf, toLabel, toList, toNumber } from "../values.js";
 import type { Loose } from "../values.js";
@@ -42,5 +43,5 @@ function toFailure(error: unknown): object {
   const isMissing = error instanceof Refusal && error.kind === "missing-executable";
   return isMissing
     ? { status: "not_installed" }
-    : { status: "error", message: messageOf(error) || "No answer." };
+    : { status: "error", message: masked(messageOf(error)) || "No answer." };
 }

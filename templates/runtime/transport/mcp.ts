@@ -18,15 +18,19 @@ export async function serveBbTools(tools: BbTools): Promise<McpEndpoint> {
   const server = createServer((request, response) => {
     const given = Buffer.from(request.headers.authorization ?? "");
     const isAuthorized = given.length === expected.length && timingSafeEqual(given, expected);
-    if (!isAuthorized) response.writeHead(401).end();
+    const { origin } = request.headers;
+    // A web page can reach loopback by rebinding a name of its own.
+    if (origin !== undefined && origin !== ownOrigin()) response.writeHead(403).end();
+    else if (!isAuthorized) response.writeHead(401).end();
     else if (request.method !== "POST") response.writeHead(405, { allow: "POST" }).end();
     else handle(request, response).catch(() => response.destroy());
   });
+  const ownOrigin = (): string => `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   await new Promise<void>((resolve, reject) =>
     server.on("error", reject).listen(0, "127.0.0.1", resolve),
   );
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`,
+    url: `${ownOrigin()}/mcp`,
     token,
     close() {
       server.close();
