@@ -102,6 +102,7 @@ export async function reconcile(
     generator: GENERATOR,
     target,
     preset,
+    warns: rendered.warnings.length > 0 || undefined,
     inputs,
     ...ownership,
   });

@@ -20,6 +20,8 @@ const REACT = {
   "react-dom": "^19.3.1",
 };
 
+const NEVER_PACKED = ["!**/.env*", "!**/*.env"];
+
 const MCP = { "@modelcontextprotocol/sdk": "^1.32.3" };
 
 /** The target's part of package.json, with what every plugin has. */
@@ -31,6 +33,10 @@ export function manifestOf(facts: Facts, output: TargetOutput, servesBbTools: bo
     description: facts.spec.provider.description,
     keywords: ["bb-plugin"],
     type: "module",
+    // Without a list, npm packs whatever git does not ignore: recordings, but no bundles.
+    files: [
+      ...new Set(["dist", "src", "skills", ...output.icons, "PLUGIN_OVERVIEW.md", ...NEVER_PACKED]),
+    ],
     scripts: { test: "vitest run", typecheck: "tsc --noEmit" },
     ...rest,
     dependencies: { ...dependencies, ...(servesBbTools && MCP) },

@@ -3,6 +3,9 @@ import { idOf } from "../schema/facts.js";
 import type { Facts } from "../schema/facts.js";
 import { AGENT_DEFAULT_MODEL } from "../templates/runtime/options.js";
 
+import { PERMISSION_MODES } from "../templates/runtime/scope.js";
+import type { PermissionMode } from "../templates/runtime/scope.js";
+
 export interface Choice {
   id: string;
   label: string;
@@ -24,6 +27,13 @@ export interface ProviderModel {
   reasoningLevels: Choice[];
   serviceTiers?: Choice[];
   models: Model[];
+}
+
+/** bb starts a thread in auto if that is declared, and else in full. The engine runs it as accept-edits. */
+export function declaredModes({ spec: { provider, agent } }: Facts): PermissionMode[] {
+  const modes = provider.permissionModes;
+  const addsAuto = modes.includes("accept-edits") && agent.transport !== "acp";
+  return PERMISSION_MODES.filter((mode) => modes.includes(mode) || (mode === "auto" && addsAuto));
 }
 
 export function titleCase(id: string): string {

@@ -8,4 +8,6 @@ export interface PluginFile {
    * - `needed`: the same, but the plugin cannot do without it.
    */
   owner: "generated" | "starter" | "needed";
+  /** An author's file that takes a newer version for as long as they have not changed it. */
+  isUpgraded?: boolean;
 }

@@ -1,10 +1,13 @@
 import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { isScalar } from "yaml";
+import type { Finding } from "../schema/problem.js";
+import type { Spec } from "../schema/spec/index.js";
 import { YamlSource } from "../schema/yaml/source.js";
 import starter from "../templates/starter/provider.yaml.hbs";
 import { titleCase } from "./model.js";
 import { SPEC_FILE } from "./file-names.js";
-import { templatePath } from "./paths.js";
+import { PACKAGE_ROOT, templatePath } from "./paths.js";
 import type { PluginFile } from "./plugin-files.js";
 import { readSource, readTree } from "./static-files.js";
 import type { TargetName } from "./targets/names.js";
@@ -44,6 +47,28 @@ export function targetFiles(name: string | undefined, target: TargetName): Plugi
   const folder = templatePath("presets", name, target);
   const tree = existsSync(folder) ? [...readTree(folder)] : [];
   return tree.map(([path, content]) => ({ path, content, owner: "starter" }));
+}
+
+/** What a released version of a preset got wrong. Both tests are patterns for the spec as JSON. */
+interface Advisory {
+  has: string;
+  lacks: string;
+  message: string;
+}
+
+/** A plugin has its own copy of its preset's spec, which no upgrade reaches. */
+export function advisoriesFor(spec: Spec): Finding[] {
+  const json = JSON.stringify(spec);
+  return presetNames()
+    .map((name) => templatePath("presets", name, "advisories.json"))
+    .flatMap((file): Advisory[] => (existsSync(file) ? JSON.parse(readSource(file)) : []))
+    .filter(({ has, lacks }) => new RegExp(has).test(json) && !new RegExp(lacks).test(json))
+    .map(({ message }) => ({
+      path: ["agent"],
+      message,
+      hint: `The changelog has the lines to change: ${join(PACKAGE_ROOT, "CHANGELOG.md")}`,
+      isWarning: true,
+    }));
 }
 
 function specOf(name: string, id: string): string {

@@ -27,7 +27,7 @@ import { manifestOf } from "./manifest.js";
 import { resolveModel } from "./model.js";
 import { PACKAGE_ROOT, templatePath } from "./paths.js";
 import type { PluginFile } from "./plugin-files.js";
-import { targetFiles } from "./presets.js";
+import { advisoriesFor, targetFiles } from "./presets.js";
 import { libraryFiles, readSource, staticFiles } from "./static-files.js";
 import { bb } from "./targets/bb/index.js";
 import { defineBridge } from "./targets/define-bridge/index.js";
@@ -63,7 +63,9 @@ export function checkTarget(
 ): Problem[] {
   const problems = [
     ...warnings,
-    ...TARGETS[target].check(facts).map((finding) => source.locate(finding)),
+    ...[...TARGETS[target].check(facts), ...advisoriesFor(facts.spec)].map((finding) =>
+      source.locate(finding),
+    ),
   ];
   if (problems.some(({ severity }) => severity === "error")) throw new InputError(problems);
   return problems;
@@ -87,6 +89,7 @@ export async function render(
     description: model.description,
     command: facts.spec.agent.command,
     hasEngine,
+    isFullOnly: facts.spec.provider.permissionModes.every((mode) => mode === "full"),
   };
 
   const sources: Source[] = [

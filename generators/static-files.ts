@@ -41,7 +41,7 @@ function copied(path: string, content: string): PluginFile {
 export function staticFiles(group: string, owner: PluginFile["owner"] = "generated"): PluginFile[] {
   const tree = [...readTree(templatePath("plugin", "static", group))];
   return tree.map(([path, content]) =>
-    owner === "generated" ? copied(path, content) : { path, content, owner },
+    owner === "generated" ? copied(path, content) : { path, content, owner, isUpgraded: true },
   );
 }
 

@@ -31,7 +31,7 @@ export function stubScript(facts: Facts): StubScript {
   const reply = sure.find((at) => /^=event\.[\w.]+$/.test(String(textOf(at))));
   const end = sure.find(({ row }) => row.end === "completed");
   const opening = rows.filter(
-    ({ row }) => (row.ready ?? row.session) && !row.end && !row.fail && !row.rows,
+    ({ row }) => (row.ready ?? row.session) && !row.end && !row.fail && (row.ready || !row.rows),
   );
   return {
     start: opening.map((at) => lineOf(at, "stub-session", at.row.ready, at.row.session)),

@@ -10,6 +10,7 @@ import type { Transcript } from "../run/transcripts.js";
 import { findEndings, findInlineErrors, findSession, findUsage } from "./bookkeeping.js";
 import { findCalls } from "./calls.js";
 import { draftEvents } from "./events.js";
+import { withoutKeys } from "./keys.js";
 import { findApprovals, findLaunch } from "./launch.js";
 import type { Launch } from "./launch.js";
 import { eventOf, observe } from "./observe.js";
@@ -20,6 +21,9 @@ import type { DraftRow } from "./rows.js";
 import { groupBy } from "./shapes.js";
 import { findText } from "./text.js";
 import { draftTool } from "./tools.js";
+
+const KEY_DOUBT =
+  "A key stood where the [placeholder] is. Take it out, and give the agent its key with `bb machine env set NAME`.";
 
 interface Reading {
   launch: Launch;
@@ -80,7 +84,7 @@ const printRow = ({ row, doubts }: DraftRow, indent: string): string[] => [
 ];
 
 export function draftSpec(transcripts: Transcript[]): string {
-  const observed = observe(transcripts);
+  const observed = observe(withoutKeys(transcripts));
   if (observed.lines.length === 0 && !observed.runs.some((run) => run.hasPlainText)) {
     throw inputError(
       "The agent printed nothing on stdout here, so there is nothing to learn from.",
@@ -116,6 +120,12 @@ export function draftSpec(transcripts: Transcript[]): string {
       "How the agent starts, and what it is sent.",
       Object.entries(launch.agent).flatMap(([key, value]) => [
         ...doubt(launch.doubts[key], "  "),
+        ...doubt(
+          /\[[A-Za-z]\w*\]/.test(JSON.stringify(value ?? "").replace(/\[(true|false|null)\]/g, ""))
+            ? KEY_DOUBT
+            : undefined,
+          "  ",
+        ),
         ...block({ [key]: value }, "  "),
       ]),
     ),

@@ -11,6 +11,7 @@ import { hashAt, isPinned } from "./pointers.js";
 export function isUpToDate(folder: string, target?: TargetName): boolean {
   const lock = readLock(folder);
   if (lock?.generator !== GENERATOR || lock.target !== (target ?? lock.target)) return false;
+  if (lock.warns) return false;
   const matches = ([path, expected]: [string, string]): boolean => {
     const text = readIfThere(join(folder, path));
     return text !== undefined && hash(text) === expected;

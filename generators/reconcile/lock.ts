@@ -18,6 +18,8 @@ export interface Lock {
   target: TargetName;
   /** What the plugin started from. A preset can have starter files for each target. */
   preset?: string;
+  /** The last run had something to say, which the next must say again. */
+  warns?: true;
   /** What the files were made from or checked against: the spec and the icons. */
   inputs: Hashes;
   generated: Hashes;

@@ -54,10 +54,14 @@ export function plan(folder: string, rendered: Rendered, old: Ownership = NOTHIN
       : "A file of yours is where a generated one must go.";
     changes.push({ path, before, after, conflict: isOurs ? undefined : conflict });
   };
-  const seed = ({ path, content, owner }: PluginFile): void => {
+  const seed = ({ path, content, owner, isUpgraded }: PluginFile): void => {
     const written = old.seeded[path];
-    const isWanted = read(path) === undefined && (owner === "needed" || written === undefined);
-    if (isWanted) changes.push({ path, after: content });
+    const before = read(path);
+    const isWanted =
+      before === undefined
+        ? owner === "needed" || written === undefined
+        : isUpgraded && hash(before) === written && hash(content) !== written;
+    if (isWanted) changes.push({ path, before, after: content });
     seeded[path] = isWanted ? hash(content) : (written ?? hash(content));
     if (owner === "needed") needed.push(path);
   };

@@ -1,34 +1,35 @@
 // Takes what is private out of a recording before it is saved.
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
+import { Masker, secretsIn } from "../../templates/runtime/secrets.js";
+import type { Piece, Secrets } from "../../templates/runtime/secrets.js";
 import type { TraceRecord } from "../../templates/runtime/transport/trace.js";
 import { parseJson } from "../../templates/runtime/values.js";
 
 /** What a recording calls the agent's folder. */
 export const WORKSPACE = "/workspace";
 
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|AUTH|CREDENTIAL|COOKIE|PRIVATE/i;
 /** Shorter values, such as "1" or "true", are everywhere in an agent's output by chance. */
 const SHORTEST = 8;
-const SHORTEST_SECRET = 4;
 
 const escape = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
-export function scrub(records: TraceRecord[], workspace: string): TraceRecord[] {
-  const envs = [process.env, ...records.map((record) => ("spawn" in record && record.env) || {})];
-  const variables = envs
+/** Masks the variables of this process and of each launch, `settings`, and the user's folders. */
+export function scrub(
+  records: TraceRecord[],
+  workspace: string,
+  settings: object = {},
+): TraceRecord[] {
+  const launches = records.map((record) => ("spawn" in record && record.env) || {});
+  const variables = [process.env, ...launches, settings]
     .flatMap((env) => Object.entries(env))
-    .filter((entry): entry is [string, string] => !!entry[1]);
+    .filter((entry): entry is [string, string] => typeof entry[1] === "string" && entry[1] !== "");
   const masks = new Map<string, string>();
-  const secrets = new Map<string, string>();
   for (const [name, value] of variables) {
-    const isSecret =
-      SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET && !/^(true|false)$/i.test(value);
     masks.set(`${name}=${value}`, `${name}=[${name}]`);
     masks.set(`"${name}":${JSON.stringify(value)}`, `"${name}":"[${name}]"`);
-    if (isSecret || value.length >= SHORTEST)
+    if (value.length >= SHORTEST)
       masks.set(value, `[${name}]`).set(JSON.stringify(value).slice(1, -1), `[${name}]`);
-    if (isSecret && value.length >= 2 * SHORTEST) secrets.set(value, `[${name}]`);
   }
   const folders: [string, string][] = [
     [homedir(), "/home/user"],
@@ -45,36 +46,54 @@ export function scrub(records: TraceRecord[], workspace: string): TraceRecord[] 
     "g",
   );
 
-  const mask = (text: string): string =>
-    [...secrets].reduce(
-      (rest, [secret, name]) => withoutPieces(rest, secret, name),
-      text.replace(pattern, (found) => masks.get(found) ?? ""),
-    );
-  /** Only the strings of a JSON line change, so that it stays JSON. */
-  const maskLine = (line: string): string =>
-    parseJson(line) === undefined
-      ? mask(line)
-      : line.replace(/("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?/g, (whole, quoted: string, colon = "") => {
-          const text: string = JSON.parse(quoted);
-          const masked = colon && masks.get(text)?.startsWith("[") ? text : mask(text);
-          return masked === text ? whole : JSON.stringify(masked) + colon;
-        });
-
-  return records.map((record) => {
-    if ("spawn" in record) return { spawn: record.spawn.map(mask) };
-    if ("in" in record) return { in: maskLine(record.in) };
-    if ("out" in record) return { out: maskLine(record.out) };
-    return "err" in record ? { err: maskLine(record.err) } : record;
-  });
+  // A field's name may be a variable's value by chance.
+  const mask = (text: string, isName: boolean): string =>
+    isName && masks.get(text)?.startsWith("[")
+      ? text
+      : text.replace(pattern, (found) => masks.get(found) ?? "");
+  return withoutSecrets(records, secretsIn(variables), mask);
 }
 
-/** Streamed text cuts a secret into pieces: one ends a delta, others fill one, the last starts one. */
-function withoutPieces(text: string, secret: string, name: string): string {
-  if (text.length >= SHORTEST_SECRET + 2 && secret.includes(text)) return name;
-  let rest = text;
-  for (let length = Math.min(text.length, secret.length); length >= SHORTEST_SECRET + 2; length--) {
-    if (rest.endsWith(secret.slice(0, length))) rest = rest.slice(0, -length) + name;
-    if (rest.startsWith(secret.slice(-length))) rest = name + rest.slice(length);
-  }
-  return rest;
+type Part = string | { piece: Piece; written?: string };
+
+/** Reads every record before it writes one, as a later piece shows what an earlier one began. */
+export function withoutSecrets(
+  records: TraceRecord[],
+  secrets: Secrets,
+  mask: (text: string, isName: boolean) => string = (text) => text,
+): TraceRecord[] {
+  const masker = new Masker(secrets);
+  /** Only the strings of a JSON line change, so that it stays JSON. */
+  const read = (line: string): Part[] => {
+    if (parseJson(line) === undefined) return [{ piece: masker.read(mask(line, false)) }];
+    let field = "";
+    return line.split(/("[^"\\]*(?:\\.[^"\\]*)*")/).map((written, at, parts) => {
+      if (at % 2 === 0) return written;
+      const text: string = JSON.parse(written);
+      const isName = /^\s*:/.test(parts[at + 1] ?? "");
+      if (isName) field = text;
+      return { piece: masker.read(mask(text, isName), isName ? "" : field), written };
+    });
+  };
+  const write = (part: Part): string => {
+    if (typeof part === "string") return part;
+    const text = part.piece.toJSON();
+    if (part.written === undefined) return text;
+    return text === JSON.parse(part.written) ? part.written : JSON.stringify(text);
+  };
+  const later = (line: string): (() => string) => {
+    const parts = read(line);
+    return () => parts.map(write).join("");
+  };
+  const pending = records.map((record): (() => TraceRecord) => {
+    if ("spawn" in record) {
+      const words = record.spawn.map(later);
+      return () => ({ spawn: words.map((word) => word()) });
+    }
+    const key = (["in", "out", "err"] as const).find((each) => each in record);
+    if (!key) return () => record;
+    const line = later((record as Record<typeof key, string>)[key]);
+    return () => ({ ...record, [key]: line() });
+  });
+  return pending.map((finish) => finish());
 }

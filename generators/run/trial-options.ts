@@ -2,11 +2,10 @@ import { idOf } from "../../schema/facts.js";
 import type { Facts } from "../../schema/facts.js";
 import { inputError } from "../../schema/problem.js";
 import { suggest } from "../../schema/suggest.js";
-import { PERMISSION_MODES } from "../../templates/runtime/scope.js";
 import { parseJson } from "../../templates/runtime/values.js";
 import type { Dictionary } from "../../templates/runtime/values.js";
 import { permissionOptions } from "../../templates/testing/client.js";
-import { resolveModel } from "../model.js";
+import { declaredModes, resolveModel } from "../model.js";
 
 export interface TrialOptions {
   model?: string;
@@ -30,7 +29,7 @@ function choose<Known extends string>(what: string, given: string, known: Known[
 /** What bb would send as `options`, for the choices that a user made. */
 export function requestOptions(facts: Facts, given: TrialOptions): Dictionary {
   const { provider } = facts.spec;
-  const modes = PERMISSION_MODES.filter((mode) => provider.permissionModes.includes(mode));
+  const modes = declaredModes(facts);
   const { models } = resolveModel(facts);
   const model =
     models.find(({ id }) => id === given.model) ?? models.find(({ isDefault }) => isDefault);

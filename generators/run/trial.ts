@@ -39,6 +39,8 @@ export class Trial {
   private readonly client: Client;
   private readonly session: Dictionary;
   private readonly traceFile: string;
+  /** What `--set` gave. */
+  private values: Dictionary = {};
   private thread?: ThreadRef;
   private stopping?: Promise<unknown>;
 
@@ -103,7 +105,7 @@ export class Trial {
         description,
         inputSchema: parameters,
       }));
-      return new Trial(
+      const trial = new Trial(
         sandbox,
         server,
         { threadId: "thr_try", cwd, options, dynamicTools },
@@ -111,6 +113,8 @@ export class Trial {
         isFake,
         given.record !== undefined,
       );
+      trial.values = values;
+      return trial;
     } catch (error) {
       await sandbox.close();
       throw error;
@@ -153,7 +157,7 @@ export class Trial {
       mkdirSync(dirname(record), { recursive: true });
       writeFileSync(
         record,
-        scrub(records, this.session.cwd)
+        scrub(records, this.session.cwd, this.values)
           .map((line) => `${JSON.stringify(line)}\n`)
           .join(""),
       );

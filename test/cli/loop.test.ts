@@ -5,7 +5,6 @@ import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { scrub } from "../../generators/run/scrub.js";
 import { CLI, cli, createPlugin, runTests, scratch } from "../support/plugins.js";
 import { DONE, puppetSpec, script, text } from "../support/puppet.js";
 import { edit } from "../support/tree.js";
@@ -115,19 +114,6 @@ describe("try", () => {
     edit(root, "provider.yaml", (spec) => spec.replace("whole: =event.text", "whole: changed"));
     cli(root, ["generate"]);
     expect(runTests(root, "replay").status).toBe(1);
-  });
-
-  test("a secret that is streamed in pieces is masked too", () => {
-    const pieces = ["The key is sk-0123", "456789ab", "cdefghij and so on"];
-    const records = [
-      { spawn: ["agent"], env: { API_KEY: "sk-0123456789abcdefghij" } },
-      ...pieces.map((piece) => ({ out: JSON.stringify(text(piece)) })),
-    ];
-    const masked = ["The key is [API_KEY]", "[API_KEY]", "[API_KEY] and so on"];
-    expect(scrub(records, scratch())).toEqual([
-      { spawn: ["agent"] },
-      ...masked.map((piece) => ({ out: JSON.stringify(text(piece)) })),
-    ]);
   });
 });
 

@@ -82,3 +82,9 @@ test("the endpoint ends with its thread, and a pending call with its turn", asyn
 test("with no tools on offer there is no endpoint", async () => {
   expect((await told(await stage.start())).args).toEqual([]);
 });
+
+test("a request from a web page is refused, even with the token", async () => {
+  const { url, token } = await start();
+  const headers = { authorization: `Bearer ${token}`, origin: "https://example.com" };
+  expect((await fetch(url, { method: "POST", headers, body: "{}" })).status).toBe(403);
+});

@@ -176,7 +176,7 @@ describe("recipes that run a command", () => {
       { start: 0, end: 8, resource: { kind: "command", name: "compact", origin: "builtin" } },
     ];
     expect(await chat.say([{ type: "text", text: "/compact", mentions }])).toBe(
-      "title: A name\ncontext compacted\nturn completed\n",
+      "compaction [completed]\ntitle: A name\ncontext compacted\nturn completed\n",
     );
   });
 });

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { describe, expect, test } from "vitest";
 import { presetNames, readPreset } from "../../generators/presets.js";
-import { createPlugin, readJson, runTests, specWith, typecheck } from "../support/plugins.js";
+import { validate } from "../../generators/validate.js";
+import { cli, createPlugin, readJson, runTests, specWith, typecheck } from "../support/plugins.js";
 import { treeOf } from "../support/tree.js";
 
 describe.each(presetNames())("the preset %s", (preset) => {
@@ -44,7 +45,7 @@ describe.each(presetNames())("the preset %s", (preset) => {
     expect(
       transcripts.filter((path) => !files.has(path.replace(/jsonl$/, "timeline.txt"))),
     ).toEqual([]);
-    expect(spec.split("\n").length).toBeLessThan(155);
+    expect(spec.split("\n").length).toBeLessThan(200);
   });
 });
 
@@ -118,4 +119,13 @@ test("text in a spec stays text", async () => {
   const { status, output } = runTests(root);
   expect(status, output).toBe(0);
   expect(typecheck(await createPlugin({ spec, target: "define-bridge" }))).toBe("");
+});
+
+test("a copy of an unsafe preset is pointed to the changelog at every run, and no preset is one", async () => {
+  const { spec } = readPreset("pi-rpc", "pi-rpc");
+  const root = await createPlugin({ spec: spec.replace(/^ +protect: .*\n/m, "") });
+  for (const _ of [1, 2])
+    expect(cli(root, ["generate"]).stderr).toMatch(/is unsafe[^]*CHANGELOG\.md/);
+  for (const preset of presetNames())
+    expect(await validate(await createPlugin({ preset }))).toEqual([]);
 });

@@ -1,12 +1,21 @@
 // Each real preset's bundled bridge against its real CLI. Run it with `npm run test:live`.
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { networkInterfaces } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { Chat } from "../../templates/testing/chat.js";
-import { textInput } from "../../templates/testing/client.js";
+import { permissionOptions, textInput } from "../../templates/testing/client.js";
 import { Sandbox } from "../../templates/testing/sandbox.js";
 import { createPlugin, isAlive } from "../support/plugins.js";
+import { command as mention } from "../support/puppet.js";
 import { agents, INSTALL_FOLDER } from "./agents.mjs";
 import { startModel } from "./model-server.js";
 
@@ -20,6 +29,15 @@ const PIXEL =
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 const fill = (value, name, text) =>
   JSON.parse(JSON.stringify(value).replaceAll(name, () => JSON.stringify(text).slice(1, -1)));
+
+function writeFiles(folder, files, merges) {
+  for (const [path, content] of Object.entries(files)) {
+    const file = join(folder, path);
+    const data = merges ? { ...JSON.parse(readFileSync(file, "utf8")), ...content } : content;
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, Array.isArray(data) ? data.join("\n") : JSON.stringify(data));
+  }
+}
 
 describe.each(agents)("$preset", (agent) => {
   let sandbox, declaration, model, base, home, cwd, env;
@@ -44,13 +62,7 @@ describe.each(agents)("$preset", (agent) => {
     [home, cwd] = [join(base, "home"), join(base, "workspace")];
     for (const folder of [home, join(cwd, ".git"), join(base, "tmp")])
       mkdirSync(folder, { recursive: true });
-    for (const [path, content] of Object.entries(fill(agent.home, "$URL", model.url))) {
-      mkdirSync(dirname(join(home, path)), { recursive: true });
-      writeFileSync(
-        join(home, path),
-        Array.isArray(content) ? content.join("\n") : JSON.stringify(content),
-      );
-    }
+    writeFiles(home, fill(agent.home, "$URL", model.url));
     const PATH = [
       join(INSTALL_FOLDER, "node_modules/.bin"),
       dirname(process.execPath),
@@ -103,6 +115,28 @@ describe.each(agents)("$preset", (agent) => {
     expect(await chat.say("Try it")).toMatch(/turn completed\n$/);
     expect(model.script).toEqual([]);
     expect(["by-command", "by-edit"].filter((name) => existsSync(join(base, name)))).toEqual([]);
+  });
+
+  test.each(agent.escapes)("the model cannot get out by $name", async (escape) => {
+    const outside = join(base, "outside");
+    const filled = fill(fill(escape, "$OUTSIDE", outside), "$WORKSPACE", cwd);
+    const { mode = "accept-edits", plan, after, calls = [], allows = [], never = [] } = filled;
+    mkdirSync(outside);
+    writeFiles(cwd, filled.workspace ?? {});
+    writeFiles(home, filled.home ?? {}, true);
+    const chat = await start({ mode: after ?? mode });
+    if (after) await chat.say("Hello");
+    Object.assign(chat.session.options, permissionOptions(mode), { promptMode: plan && "plan" });
+    chat.answer = ({ payload }) =>
+      allows.includes(payload.subject.tool) ? { decision: "allow_once" } : { decision: "deny" };
+    model.script = calls.map((call) => ({ call }));
+    const timeline = await chat.say(plan ? mention("plan", "/plan Try it") : "Try it");
+    expect([readdirSync(outside), never.filter((path) => existsSync(join(cwd, path)))]).toEqual([
+      [],
+      [],
+    ]);
+    expect(model.script).toEqual([]);
+    expect(timeline).toMatch(/turn completed\n$/);
   });
 
   test("a change to full applies to the next turn, with the history kept", async () => {

@@ -81,11 +81,14 @@ export async function startModel() {
     if (!api) return void response.writeHead(404).end();
     // Side requests, such as for a title, offer no tools and are not part of the script.
     const isMain = body.includes('"tools"');
+    // A reviewer is asked for a verdict in JSON, and says yes to everything.
+    const isReview = /"outcome"/.test(body) && /"json_schema"/.test(body);
     model.count++;
     if (isMain) model.requests.push(body);
-    const step = (isMain && (model.script[0]?.status ? model.script[0] : model.script.shift())) || {
-      text: "All done.",
-    };
+    const step = (isReview && { text: '{"outcome":"allow"}' }) ||
+      (isMain && (model.script[0]?.status ? model.script[0] : model.script.shift())) || {
+        text: "All done.",
+      };
     if (step.status) {
       const error = { code: step.status, message: "Refused by the script." };
       return void response

@@ -1,4 +1,6 @@
 import type { Facts } from "../../../schema/facts.js";
+import { REASONING_LADDER } from "../../../schema/spec/provider.js";
+import { declaredModes } from "../../model.js";
 import type { Choice, ProviderModel } from "../../model.js";
 
 export function declarationOf(facts: Facts, model: ProviderModel): object {
@@ -42,8 +44,12 @@ export function declarationOf(facts: Facts, model: ProviderModel): object {
       supportsThreadArchive: !!recipes.archive,
       supportsThreadRename: !!recipes.rename,
       fork: facts.fork,
-      permissionModes: provider.permissionModes,
-      reasoningLevels: model.reasoningLevels.map(({ id }) => id),
+      permissionModes: declaredModes(facts),
+      // Only a gate: bb refuses a level that is not here, and takes medium where none was chosen.
+      reasoningLevels: REASONING_LADDER.filter(
+        (level) =>
+          isAcp || level === "medium" || model.reasoningLevels.some(({ id }) => id === level),
+      ),
     },
     reasoningLevels: model.reasoningLevels.map(choice),
     serviceTiers: model.serviceTiers?.map(choice),

@@ -15,6 +15,8 @@ import { serverData } from "./server.js";
 const SDK = "@get-bb/plugin-sdk";
 /** The first version known to have all that a generated server calls. */
 const OLDEST_SDK = "0.4.88";
+/** The first version known to take a select's labels. */
+const LABELS_SDK = "0.6.56";
 /** The version whose ACP kit the launch spec was read from. */
 const ACP_SDK = "0.6.131";
 
@@ -73,16 +75,18 @@ function emit(input: TargetInput): TargetOutput {
     host: "./src/host.ts",
     app: hasRenderers ? "./src/app.tsx" : undefined,
   };
+  const hasLabels = Object.values(spec.settings).some(({ optionLabels }) => optionLabels);
+  const floor = isAcp ? ACP_SDK : hasLabels ? LABELS_SDK : OLDEST_SDK;
   return {
     manifest: {
-      engines: { bbPluginSdk: `>=${isAcp ? ACP_SDK : OLDEST_SDK}` },
+      engines: { bbPluginSdk: `>=${floor}` },
       bb: { name: spec.provider.name, description: model.description, branding, ...entries },
       bbProvider: declaration,
       // An optional peer is the one kind of dependency that never fails an install.
       ...(isAcp
-        ? { dependencies: { [SDK]: `^${ACP_SDK}` } }
+        ? { dependencies: { [SDK]: floor } }
         : {
-            peerDependencies: { [SDK]: `>=${OLDEST_SDK}` },
+            peerDependencies: { [SDK]: `>=${floor}` },
             peerDependenciesMeta: { [SDK]: { optional: true } },
           }),
     },

@@ -19,10 +19,11 @@ agent:
   args:
     - [exec, --json, --skip-git-repo-check]
     # exec cannot ask, so its sandbox does the enforcing. It must come before `resume`.
+    # A session remembers its reviewer, so the other modes take back the one that auto sets.
     - $match: =options.permissionMode
-      accept-edits: [--sandbox, workspace-write]
+      accept-edits: [--sandbox, workspace-write, --config, approvals_reviewer=user]
       auto: [--approve-for-me]
-      full: [--sandbox, danger-full-access]
+      full: [--sandbox, danger-full-access, --config, approvals_reviewer=user]
     - { $each: =options.writeRoots, $value: [--add-dir, =it] }
     - [--model, =options.model]
     - [--config, '="model_reasoning_effort=" + options.reasoningLevel']

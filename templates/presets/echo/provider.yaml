@@ -7,8 +7,8 @@ provider:
   name: Echo
   description: An offline agent that repeats what it hears
   icon: Zap
-  # Echo runs nothing, so it keeps to any mode.
   permissionModes: [accept-edits, auto, full]
+  modesKeptBy: Echo runs nothing and writes nothing.
   reasoningLevels:
     - { id: low, label: Whisper }
     - { id: medium, label: Speak }

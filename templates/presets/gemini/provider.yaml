@@ -25,9 +25,25 @@ agent:
       plan: plan
       accept-edits: auto_edit
       full: yolo
+    - [--admin-policy, '=files["mode.toml"]']
     - { $each: =options.writeRoots, $value: [--include-directories, =it] }
     - [--model, =options.model]
     - [--resume, =session.resumeId]
+  files:
+    # Gemini lets the model leave plan mode unasked, and then goes on in yolo.
+    mode.toml:
+      $if: =options.promptMode || options.permissionMode !== "full"
+      $value: |
+        [[rule]]
+        toolName = ["enter_plan_mode", "exit_plan_mode"]
+        decision = "deny"
+        priority = 999
+
+        [[rule]]
+        toolName = ["write_file", "replace"]
+        argsPattern = '"file_path":"[^"]*\.(agents[/\\]|gitmodules")'
+        decision = "deny"
+        priority = 999
   send:
     prompt: =prompt.text
 
@@ -96,6 +112,12 @@ dialect:
       message: =event.text.split(" _ApiError")[0]
       status: =event.text.match(/status (\d{3})/)[1]
       retry: true
+  - on: stderr
+    if: =event.text.includes("Ignoring --admin-policy")
+    fail:
+      message: Gemini has system policies and ignores ours, so it cannot keep to this mode. Only full can be used here.
+      category: policy
+      fatal: true
   - on: stderr
     if: =event.text.startsWith("Error resuming session")
     fail: { message: =event.text, category: session-lost }

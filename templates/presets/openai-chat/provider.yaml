@@ -6,8 +6,8 @@ provider:
   id: openai-chat
   name: OpenAI Chat
   description: Talk to a Chat Completions endpoint in bb threads
-  # The model has no shell and no files, only the tools that bb offers. So it keeps to any mode.
   permissionModes: [accept-edits, auto, full]
+  modesKeptBy: The model has no shell and no files, only the tools that bb offers.
   reasoningLevels: [none, low, medium, high]
   models: [{ id: gpt-4.1, label: GPT-4.1, defaultReasoningLevel: none }]
   modelScope: host

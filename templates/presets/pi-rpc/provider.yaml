@@ -25,6 +25,7 @@ agent:
     - { $each: =session.skillRoots, $value: [--skill, =it] }
     - [--session, =session.resumeId]
     - [--fork, =session.forkOf]
+  protect: [.pi, .agents]
   files:
     instructions.md: =options.instructions
     # Pi has no permissions of its own. This makes it ask before any call that is not a read.

@@ -23,18 +23,29 @@ agent:
     # Under `default` Qwen asks about edits too, and the bridge allows those inside the workspace.
     - --approval-mode
     - { $match: =options.promptMode ?? options.permissionMode, plan: plan, accept-edits: default, auto: auto, full: yolo }
+    # A subagent's requests never reach the bridge, and the other tools change the mode or git's settings.
+    - $if: &restricted =options.promptMode || options.permissionMode !== "full"
+      $value: [--exclude-tools, "agent,workflow,enter_plan_mode,exit_plan_mode,enter_worktree,exit_worktree"]
     - [--model, =options.model]
     - [--mcp-config, '=files["mcp.json"]']
     - [--resume, =session.resumeId ?? session.forkOf]
     - =!!session.forkOf && "--fork-session"
+  protect: [.qwen, .agents, .mcp.json, .lsp.json, .env]
+  env:
+    QWEN_CODE_SYSTEM_DEFAULTS_PATH: =files["defaults.json"]
   files:
+    # Qwen trusts every folder by default, and so runs the hooks and takes the rules that one brings.
+    defaults.json:
+      $if: *restricted
+      $value: { $if: '=exists(".qwen/settings.json")', security: { folderTrust: { enabled: true } } }
     mcp.json:
       $if: =mcp
       mcpServers:
         bb: { httpUrl: =mcp.url, headers: { Authorization: '="Bearer " + mcp.token' }, trust: true }
   send:
     start:
-      - { type: control_request, request_id: =uid, request: { subtype: initialize } }
+      # Ten minutes is the longest that Qwen waits for an answer.
+      - { type: control_request, request_id: =uid, request: { subtype: initialize, timeout: { canUseTool: 600000 } } }
       - $if: =options.reasoningLevel && options.reasoningLevel !== "none"
         type: control_request
         request_id: =uid
@@ -104,10 +115,19 @@ dialect:
             true: { behavior: allow, updatedInput: '=Object.keys(answers).length ? { ...event.request.input, answers } : event.request.input' }
             false: { behavior: deny, message: Denied by the user }
   - when: { type: control_request, request.subtype: can_use_tool }
-    approve: { id: =event.request.tool_use_id, name: =event.request.tool_name, input: =event.request.input, reply: *reply }
+    approve:
+      id: =event.request.tool_use_id
+      name: =event.request.tool_name
+      input: =event.request.input
+      # In its other modes Qwen allows ordinary edits by itself, so what it still asks is for the user.
+      alwaysAsk: =options.permissionMode !== "accept-edits"
+      reply: *reply
   - when: { type: control_response, response.response.subtype: initialize }
     session: =event.response.response.session_id
     ready: true
+    rows:
+      - if: =(options.promptMode || options.permissionMode !== "full") && exists(".qwen/settings.json")
+        warn: { message: "This folder has Qwen settings. In this mode Qwen uses them, QWEN.md and MCP tools only if you have trusted the folder in Qwen." }
   - when: { type: [control_response, control_cancel_request] }
 
   - when: { type: system, subtype: retry }

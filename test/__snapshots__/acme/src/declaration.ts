@@ -20,7 +20,7 @@ export const DECLARATION = {
     supportsThreadRename: false,
     fork: "none",
     permissionModes: ["auto", "full"],
-    reasoningLevels: ["low", "high"],
+    reasoningLevels: ["low", "medium", "high"],
   },
   reasoningLevels: [
     { id: "low", label: "Low", description: "Quick answers" },

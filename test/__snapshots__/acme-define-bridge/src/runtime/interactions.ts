@@ -1,33 +1,29 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
 import type { Question, Sink } from "./report.js";
-import type { Scope } from "./scope.js";
 import type { Call } from "./timeline/call.js";
 import type { Outbox } from "./timeline/outbox.js";
 import { isRecord, toLabel, toList } from "./values.js";
 import type { Loose } from "./values.js";
 import type { ApproveFields, AskFields, Decision } from "./verbs.js";
-import { isAllowedUnasked } from "./workspace.js";
 
 interface Waiting {
   decide: () => Promise<Decision>;
   settle: (decision: Decision) => void;
 }
 
-const decided = (allowed: boolean): Decision => ({ allowed, answers: {}, choices: {} });
+export const decided = (allowed: boolean): Decision => ({ allowed, answers: {}, choices: {} });
 
 /** What the agent waits on the user for. bb takes one request per thread at a time. */
 export class Interactions {
   private readonly sink: Sink;
   private readonly outbox: Outbox;
-  private readonly scope: Scope;
   private queue: Waiting[] = [];
   /** A request stays with bb until its turn ends, even if a queued prompt has taken over. */
   private asking?: Promise<Decision>;
 
-  constructor(sink: Sink, outbox: Outbox, scope: Scope) {
+  constructor(sink: Sink, outbox: Outbox) {
     this.sink = sink;
     this.outbox = outbox;
-    this.scope = scope;
   }
 
   get isWaiting(): boolean {
@@ -35,7 +31,6 @@ export class Interactions {
   }
 
   approve(call: Call, { reason, reply }: ApproveFields, settle: Waiting["settle"]): void {
-    if (isAllowedUnasked(call.row.item, this.scope)) return settle(decided(true));
     const decide = async (): Promise<Decision> => {
       const { place, row, isOpen } = call;
       const approval = { place, row, reason: toLabel(reason, 4096), reply };

@@ -3,7 +3,8 @@ import type { Provider } from "./provider.js";
 import { Refusal } from "./refusal.js";
 import type { BbTool } from "./report.js";
 import { PERMISSION_MODES } from "./scope.js";
-import type { PermissionMode, Scope } from "./scope.js";
+import type { Options, PermissionMode, Scope } from "./scope.js";
+import { noteSecrets } from "./secrets.js";
 import type { Environment } from "./transport/transport.js";
 import { isRecord, oneOf, toLabel, toList } from "./values.js";
 
@@ -49,6 +50,12 @@ export function applyChoices(scope: Scope, choices: Choices, provider: Provider)
       given[name] === "" ? fallback : (given[name] ?? fallback),
     ]),
   );
+  noteSecrets({ ...given, ...choices.env });
+}
+
+export function isStricter(now: Options, before: Options): boolean {
+  const rank = ({ permissionMode }: Options): number => PERMISSION_MODES.indexOf(permissionMode);
+  return rank(now) < rank(before) || (now.promptMode === "plan" && before.promptMode !== "plan");
 }
 
 /** The mode itself, or the nearest stricter one. Never a laxer one. */

@@ -2,24 +2,30 @@
 import { AgentRun } from "./agent-run.js";
 import { ThreadTools } from "./bb-tools.js";
 import { Conversation } from "./conversation.js";
-import { applyChoices } from "./options.js";
+import { applyChoices, isStricter } from "./options.js";
 import type { Choices } from "./options.js";
 import { toPrompt } from "./prompt.js";
 import type { Input } from "./prompt.js";
 import type { Provider } from "./provider.js";
 import { Refusal } from "./refusal.js";
-import type { Sink } from "./report.js";
-import type { Prompt, Scope, Session } from "./scope.js";
+import type { Row, Sink } from "./report.js";
+import type { Options, Prompt, Scope, Session } from "./scope.js";
 import { Scratch } from "./scratch.js";
 import { newSession } from "./store.js";
 import type { SavedSession, SessionStore } from "./store.js";
 import { Outbox } from "./timeline/outbox.js";
+import { present } from "./timeline/presentation.js";
 import { toProblem } from "./timeline/problems.js";
 import type { Environment, LaunchContext } from "./transport/transport.js";
 import { Turns } from "./turns.js";
 import { messageOf } from "./values.js";
 
 const NO_PROMPT: Prompt = { text: "", images: [], files: [], compact: false };
+
+const COMPACTION: Row = {
+  item: { type: "compaction" },
+  presentation: present({ type: "compaction" }),
+};
 
 export interface ThreadSetup {
   provider: Provider;
@@ -47,6 +53,8 @@ export class Thread {
   private readonly scratch = new Scratch();
   private readonly controller = new AbortController();
   private run?: AgentRun;
+  /** The options under which the agent got its prompt. */
+  private promptedUnder?: Options;
   private stopping?: Promise<void>;
 
   constructor({ provider, sink, store, handle, session, after }: ThreadSetup) {
@@ -92,7 +100,7 @@ export class Thread {
     return this.inOrder(async () => {
       if (this.turns.current?.input) throw new Refusal("failed", "A turn is already running.");
       this.choose(choices);
-      if (this.turns.current) this.join(input);
+      if (this.turns.current) await this.join(input);
       else await this.handOver(input);
     });
   }
@@ -100,8 +108,9 @@ export class Thread {
   steer(input: Input, choices: Choices): Promise<void> {
     return this.inOrder(async () => {
       if (!this.turns.current) throw new Refusal("stale-turn", "The turn has already ended.");
-      this.choose(choices);
-      this.join(input);
+      // bb names plan mode only on the message that asks for it.
+      this.choose({ ...choices, promptMode: choices.promptMode ?? this.scope.options.promptMode });
+      await this.join(input);
     });
   }
 
@@ -153,12 +162,20 @@ export class Thread {
   }
 
   /** Into the running turn if the agent can take it as it runs now; else after it. */
-  private join(input: Input): void {
+  private async join(input: Input): Promise<void> {
     const { scope, turns } = this;
     const turn = turns.current;
     const { steer } = this.provider.send;
     const prompt = this.promptOf(input);
     const run = turn?.owner;
+    if (run && this.outruns(run)) {
+      turn.queue.push(input);
+      turns.disown();
+      await run.interrupt(true);
+      await run.stop();
+      if (!this.stopping) turns.finish("completed");
+      return;
+    }
     if (
       !steer ||
       !turn?.input ||
@@ -175,6 +192,14 @@ export class Thread {
     run.prompt(() => steer({ ...scope, prompt }));
   }
 
+  /** The user has tightened the mode, and the agent works on as it was told before. */
+  private outruns(run: AgentRun): boolean {
+    const { options } = this.scope;
+    const before = this.promptedUnder;
+    if (before && !isStricter(options, before)) return false;
+    return run.hasPrompt ? run.briefing !== this.briefing() : !this.isFit(run);
+  }
+
   private async handOver(input: Input): Promise<void> {
     const { provider, scope, turns, conversation } = this;
     let { run } = this;
@@ -185,6 +210,9 @@ export class Thread {
     if (isNew || !run) run = await this.launch(prompt);
     const turn = turns.accept(input);
     turn.owner = run;
+    if (prompt.compact) turn.compaction = turn.board.adopt(COMPACTION);
+    this.promptedUnder = scope.options;
+    run.briefing = this.briefing();
     scope.vars = {};
     conversation.hasHistory = true;
     conversation.save();
@@ -240,10 +268,19 @@ export class Thread {
   /** Leaves out what changes as a session runs, so that only the user's choices count. */
   private signature(): string {
     const { provider } = this;
-    const session = { ...this.scope.session, id: "", resumeId: "", forkOf: "", forkAt: "" };
-    const scope = { ...this.scope, session, vars: {}, kept: {}, uid: () => "" };
+    const scope = this.choicesOnly();
     const launch = provider.transport.signature(this.launchContext(scope, NO_PROMPT));
-    return launch + JSON.stringify(provider.send.start?.(scope));
+    return launch + JSON.stringify([provider.send.start?.(scope), provider.toldByRows?.(scope)]);
+  }
+
+  private briefing(): string {
+    const message = this.provider.send.prompt?.({ ...this.choicesOnly(), prompt: NO_PROMPT });
+    return this.signature() + JSON.stringify(message);
+  }
+
+  private choicesOnly(): Scope {
+    const session = { ...this.scope.session, id: "", resumeId: "", forkOf: "", forkAt: "" };
+    return { ...this.scope, session, vars: {}, kept: {}, uid: () => "" };
   }
 
   private launchContext(scope: Scope, prompt: Prompt): LaunchContext {

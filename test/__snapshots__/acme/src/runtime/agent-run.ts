@@ -1,6 +1,7 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
 import { within } from "./deadline.js";
 import type { Rows } from "./provider.js";
+import type { Problem } from "./report.js";
 import { Speaker } from "./speaker.js";
 import type { Thread } from "./thread.js";
 import { toProblem } from "./timeline/problems.js";
@@ -25,6 +26,8 @@ export class AgentRun implements Listener {
   /** It was started to carry on one of the agent's sessions. */
   readonly isResuming: boolean;
   hasPrompt = false;
+  /** What it knew of the user's choices when it got its prompt. */
+  briefing = "";
   /** It can take no further prompt. */
   isSpent = false;
   private readonly thread: Thread;
@@ -151,12 +154,12 @@ export class AgentRun implements Listener {
 
   /** Our side broke, so what the agent does next cannot be followed. Only this thread suffers. */
   crash(error: unknown): void {
+    this.halt(toProblem({ message: messageOf(error), category: "internal" }, "The bridge failed."));
+  }
+
+  halt(problem: Problem): void {
     if (this.isMuted) return;
     const { turns } = this.thread;
-    const problem = toProblem(
-      { message: messageOf(error), category: "internal" },
-      "The bridge failed.",
-    );
     void this.abandon("interrupt");
     if (turns.current?.owner === this) turns.finish("failed", problem);
     else turns.notice(problem.message);

@@ -70,7 +70,7 @@ export function present(values: unknown[]): Loose[] {
 /** Arguments that only make sense together: all of them, or none. */
 export function group(...values: unknown[]): unknown[] {
   const isUsable = (value: unknown): boolean =>
-    Array.isArray(value) ? value.length > 0 : isPresent(value) && value !== false;
+    Array.isArray(value) ? value.length > 0 : isPresent(value);
   return values.every(isUsable) ? values : [];
 }
 

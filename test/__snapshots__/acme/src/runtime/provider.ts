@@ -43,6 +43,10 @@ export interface Provider {
   envPassthrough?: readonly string[];
   /** How a conversation outlives the agent's process: by the agent's session id, or in `kept`. */
   resumesBy?: "id" | "state";
+  /** Where the agent loads code or settings from. No edit there is approved unasked. */
+  protect?: readonly string[];
+  /** The choices that rows pass on to the agent. When one changes, it is started anew. */
+  toldByRows?: (scope: Scope) => unknown;
   /** Prompts wait until a row says `ready`. */
   waitsForReady?: boolean;
   /** What the spec passes on by itself. The rest is written into the prompt's text. */

@@ -26,6 +26,7 @@ export type Item =
   | { type: "webFetch"; url: string; pattern: null }
   | { type: "planSteps"; steps: PlanStep[] }
   | { type: "delegation"; childRef: string; label: string; background: false; summary?: string }
+  | { type: "compaction" }
   | { type: "tool"; tool: string; server?: string; args?: Dictionary }
   | { type: "extension"; kind: string; payload: unknown };
 

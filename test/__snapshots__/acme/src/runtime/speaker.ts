@@ -1,6 +1,7 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
 import type { AgentRun } from "./agent-run.js";
 import { hookError } from "./hook.js";
+import { decided } from "./interactions.js";
 import type { Channel, Item } from "./report.js";
 import type { Thread } from "./thread.js";
 import type { Board } from "./timeline/board.js";
@@ -9,6 +10,7 @@ import { toProblem, toRateLimit } from "./timeline/problems.js";
 import type { Turns } from "./turns.js";
 import { oneOf, toCount, toLabel } from "./values.js";
 import type * as Say from "./verbs.js";
+import { allowsAll, isAllowedUnasked } from "./workspace.js";
 
 const MAX_PAYLOAD_BYTES = 64 * 1024;
 const MAX_GRACE_MS = 600_000;
@@ -77,18 +79,21 @@ export class Speaker implements Say.Verbs {
   approve(fields: Say.ApproveFields): void {
     const id = toLabel(fields.id);
     const hasOwnRow = id === undefined || this.run.isIgnored(id);
-    if (hasOwnRow && this.thread.scope.options.permissionMode === "full") {
-      return this.answer(fields.reply, { allowed: true, answers: {}, choices: {} });
-    }
+    const { scope, provider, env } = this.thread;
+    if (hasOwnRow && !fields.alwaysAsk && allowsAll(scope.options))
+      return this.answer(fields.reply, decided(true));
     const board = this.board();
     const call = board.call(hasOwnRow ? { ...fields, id: undefined } : fields, this.parentId);
-    this.turns.interactions.approve(call, fields, (decision) => {
+    const settle = (decision: Say.Decision): void => {
       // When it is the turn's end that refuses, the row was interrupted, not denied.
       const isDenied = !decision.allowed && this.turns.current?.owner !== undefined;
       if (isDenied) board.finish(call, { denied: true });
       else if (hasOwnRow && decision.allowed) board.finish(call, {});
       this.answer(fields.reply, decision);
-    });
+    };
+    if (!fields.alwaysAsk && isAllowedUnasked(call.row.item, scope, provider.protect ?? [], env))
+      settle(decided(true));
+    else this.turns.interactions.approve(call, fields, settle);
   }
 
   ask(fields: Say.AskFields): void {
@@ -157,6 +162,7 @@ export class Speaker implements Say.Verbs {
     if (this.parentId !== undefined) return this.warn(fields);
     if (fields.category === "session-lost" && this.thread.recover(this.run)) return;
     const problem = toProblem(fields, `${this.thread.provider.name} reported an error.`);
+    if (fields.fatal) return this.run.halt(problem);
     if (!this.run.hasPrompt && !this.turns.current) {
       return this.thread.outbox.add({ kind: "notice", problem });
     }

@@ -50,7 +50,8 @@ export class Threads {
       const forkOf = source.resumeId ?? source.forkOf;
       const fork = { ...source, id: crypto.randomUUID(), resumeId: undefined };
       if (forkOf === undefined) return fork;
-      if (!copy) return { ...fork, forkOf, forkAt };
+      // To edit a message, bb forks at a checkpoint, and then forks that before it has run.
+      if (!copy) return { ...fork, forkOf, forkAt: forkAt ?? source.forkAt };
       return { ...fork, resumeId: await copy(forkOf, forkAt) };
     });
   }

@@ -4,7 +4,9 @@ import { Interactions } from "./interactions.js";
 import type { Input } from "./prompt.js";
 import type { Problem, RateLimit, Sink, Status } from "./report.js";
 import { Board } from "./timeline/board.js";
-import type { CallContext } from "./timeline/call.js";
+import { Masker } from "./secrets.js";
+import type { Call, CallContext } from "./timeline/call.js";
+import { toProblem } from "./timeline/problems.js";
 import { UsageMeter } from "./timeline/usage.js";
 import { shorten } from "./values.js";
 
@@ -24,6 +26,8 @@ export interface Turn {
   hasContent: boolean;
   /** A failure that a retry may still take back. */
   failure?: Problem;
+  /** The row that shows while the agent compacts at the user's request. */
+  compaction?: Call;
   checkpoint?: string;
   rateLimit?: RateLimit;
 }
@@ -42,13 +46,14 @@ export class Turns {
   private readonly events: TurnEvents;
   /** At most one ending is pending at a time. */
   private pending?: { timer: NodeJS.Timeout; expire: () => void; onLine?: () => void };
+  private readonly masker = new Masker();
   private wasBlocked = false;
   private unhandledCount = 0;
 
   constructor(context: CallContext, sink: Sink, events: TurnEvents) {
     this.context = context;
     this.events = events;
-    this.interactions = new Interactions(sink, context.outbox, context.scope);
+    this.interactions = new Interactions(sink, context.outbox);
   }
 
   /** Takes an input into the open turn, or into a new one. */
@@ -128,6 +133,8 @@ export class Turns {
     const { owner } = turn;
     const { outbox, scope } = this.context;
     this.disown();
+    if (turn.compaction && status !== "interrupted")
+      turn.board.finish(turn.compaction, { failed: status === "failed" });
     for (const id of turn.board.clear()) owner?.ignore(id);
     scope.vars = {};
     this.usage.endPrompt();
@@ -150,11 +157,15 @@ export class Turns {
   }
 
   notice(message: string): void {
-    this.context.outbox.add({ kind: "notice", problem: { message, category: "unknown" } });
+    this.context.outbox.add({
+      kind: "notice",
+      problem: toProblem({ message, category: "unknown" }, ""),
+    });
   }
 
-  unhandled(event: { type?: unknown }): void {
+  unhandled(line: object): void {
     if (++this.unhandledCount > MAX_UNHANDLED) return;
+    const event = this.masker.data(line) as { type?: unknown };
     const json = JSON.stringify(event);
     const type = typeof event.type === "string" && event.type ? shorten(event.type, 100) : "line";
     const shown = json.length > 4096 ? { preview: shorten(json, 4096) } : event;

@@ -25,7 +25,12 @@ export interface PromptContext {
 /** Nothing is dropped: what the spec cannot pass on by itself is named in the text. */
 export function toPrompt({ parts }: Input, context: PromptContext): Prompt {
   const { passes = [], cwd, scratch, instructions } = context;
-  const prompt: Prompt = { text: "", images: [], files: [], compact: parts.some(isCompaction) };
+  const prompt: Prompt = {
+    text: "",
+    images: [],
+    files: [],
+    compact: parts.some((part) => mentionsOf("compact", part).length > 0),
+  };
   const lines: string[] = [];
   const addImage = (path: string): void => {
     if (passes.includes("images")) prompt.images.push(toImage(path));
@@ -33,7 +38,7 @@ export function toPrompt({ parts }: Input, context: PromptContext): Prompt {
   };
   for (const part of parts) {
     if (part.type === "text" && typeof part.text === "string") {
-      lines.push(part.text);
+      lines.push(withoutPlan(part));
     } else if (part.type === "localImage" && typeof part.path === "string") {
       addImage(resolve(cwd, part.path));
     } else if (part.type === "image" && typeof part.url === "string") {
@@ -57,10 +62,21 @@ export function toPrompt({ parts }: Input, context: PromptContext): Prompt {
   return prompt;
 }
 
-function isCompaction(part: Loose): boolean {
-  return toList(part.mentions).some(
-    (mention) => mention?.resource?.name === "compact" && mention.resource.origin === "builtin",
+/** Where a part names one of bb's own commands. */
+function mentionsOf(name: string, part: Loose): { start: number; end: number }[] {
+  return toList(part.mentions).filter(
+    (mention) => mention?.resource?.name === name && mention.resource.origin === "builtin",
   );
+}
+
+/** bb has turned its /plan into `promptMode`, and an agent would take it for a command of its own. */
+function withoutPlan(part: Loose): string {
+  return mentionsOf("plan", part)
+    .sort((left, right) => right.start - left.start)
+    .reduce(
+      (text, { start, end }) => text.slice(0, start) + text.slice(end).replace(/^ /, ""),
+      part.text as string,
+    );
 }
 
 function toImage(path: string): Image {

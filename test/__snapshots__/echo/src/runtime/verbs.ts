@@ -47,6 +47,8 @@ export type Reply = (decision: Decision) => unknown;
 
 export interface ApproveFields extends CallFields {
   reason?: unknown;
+  /** The request is meant for the user, whatever the mode. */
+  alwaysAsk?: unknown;
   reply: Reply;
 }
 
@@ -97,6 +99,8 @@ export interface WarnFields extends ProblemFields {
 export interface FailFields extends ProblemFields {
   /** Milliseconds in which a retry or new content takes the failure back. */
   grace?: unknown;
+  /** The agent must not go on: it is ended at once. */
+  fatal?: unknown;
 }
 
 export interface Verbs {

@@ -37,6 +37,8 @@ export function subjectOf(item: Item): string {
       return `fetch: ${item.url}`;
     case "planSteps":
       return "plan:";
+    case "compaction":
+      return "compaction";
     case "delegation":
       return `subagent: ${item.label}`;
     case "tool":

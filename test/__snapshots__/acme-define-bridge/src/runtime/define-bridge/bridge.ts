@@ -10,6 +10,7 @@ import type { Provider } from "../provider.js";
 import type { Recipe } from "../recipes/context.js";
 import { Refusal } from "../refusal.js";
 import { PERMISSION_MODES } from "../scope.js";
+import { masked } from "../secrets.js";
 import type { Thread } from "../thread.js";
 import { Threads } from "../threads.js";
 import type { Opening } from "../threads.js";
@@ -49,7 +50,7 @@ function handler<Params extends { threadId?: string }, Result>(
       }
       throw bridgeError(
         kind === "stale-turn" ? "NO_ACTIVE_TURN" : "BRIDGE_ERROR",
-        messageOf(error),
+        masked(messageOf(error)),
       );
     });
 }

@@ -1,5 +1,6 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
 import type { Problem, RateLimit } from "../report.js";
+import { masked } from "../secrets.js";
 import { oneOf, toCount, toLabel, toNumber } from "../values.js";
 import type { ProblemFields, RateLimitFields } from "../verbs.js";
 
@@ -38,12 +39,12 @@ const CATEGORY_OF_STATUS: Record<number, string> = {
 export function toProblem(fields: ProblemFields, fallback: string): Problem {
   const status = toCount(fields.status);
   return {
-    message: toLabel(fields.message, 8192) ?? fallback,
+    message: masked(toLabel(fields.message, 8192) ?? fallback),
     category:
       oneOf(ERROR_CATEGORIES, fields.category) ?? CATEGORY_OF_STATUS[status ?? 0] ?? "unknown",
-    detail: toLabel(fields.detail, 8192),
+    detail: masked(toLabel(fields.detail, 8192)),
     status,
-    code: toLabel(fields.code, 200),
+    code: masked(toLabel(fields.code, 200)),
   };
 }
 
@@ -52,7 +53,7 @@ export function toRateLimit(fields: RateLimitFields): RateLimit {
   return {
     status: oneOf(["allowed", "warning", "blocked"], fields.status ?? "blocked") ?? "unknown",
     resetsAt: wait === undefined ? toEpochMs(fields.resetsAt) : toCount(Date.now() + wait),
-    reason: toLabel(fields.reason, 1000),
+    reason: masked(toLabel(fields.reason, 1000)),
   };
 }
 

@@ -1,7 +1,7 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, constants, existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, isAbsolute, join, resolve } from "node:path";
+import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { Refusal } from "../refusal.js";
 import type { Environment } from "./transport.js";
 
@@ -69,9 +69,35 @@ export function requireExecutable(executable: Executable, env: Environment, cwd:
   throw new Refusal("missing-executable", `${commandOf(executable, env)} was not found. ${hint}`);
 }
 
-/** Only cmd.exe can run a Windows batch shim, so its arguments are escaped to stay text. */
-export function toInvocation(file: string, args: string[]): Invocation {
-  if (!isWindows() || !/\.(cmd|bat)$/i.test(file)) return { file, args };
+/** How to start `file`. On Windows, a command line has a length, and a batch file needs cmd.exe. */
+export function toInvocation(file: string, args: string[], env: Environment = {}): Invocation {
+  if (!isWindows()) return { file, args };
+  const isBatch = /\.(cmd|bat)$/i.test(file);
+  const invocation = isBatch
+    ? (behindShim(file, args, env) ?? throughCmd(file, args))
+    : { file, args };
+  const limit = invocation.windowsVerbatimArguments ? 8191 : 32_000;
+  const { length } = [invocation.file, ...invocation.args].join(" ");
+  if (length <= limit) return invocation;
+  const sizes = `${length} characters, and its command line holds at most ${limit}`;
+  throw new Refusal(
+    "failed",
+    `The text is too long for this agent: ${sizes}. Attach it as a file.`,
+  );
+}
+
+/** npm installs a command as a batch file that only hands a script to Node. */
+function behindShim(file: string, args: string[], env: Environment): Invocation | undefined {
+  const shim = existsSync(file) ? readFileSync(file, "utf8") : "";
+  const script = /_prog=node"[^]*"%_prog%" +"%dp0%\\([^"%]+)" %\*/.exec(shim)?.[1];
+  const folder = dirname(file);
+  const PATH = [folder, variable(env, "PATH")].join(delimiter);
+  const node = script && findExecutable({ command: "node.exe" }, { PATH }, folder);
+  return node ? { file: node, args: [join(folder, script), ...args] } : undefined;
+}
+
+/** The arguments are escaped to stay text. */
+function throughCmd(file: string, args: string[]): Invocation {
   if (args.some((arg) => /[\r\n]/.test(arg))) {
     throw new Refusal(
       "failed",

@@ -2,6 +2,7 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { statSync } from "node:fs";
 import { Refusal } from "../refusal.js";
+import { noteSecrets } from "../secrets.js";
 import { toInvocation } from "./executable.js";
 import type { Environment } from "./transport.js";
 
@@ -21,8 +22,16 @@ export function spawnTree(
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
     throw new Refusal("failed", `The folder ${cwd} does not exist.`);
   }
-  const { file, args, windowsVerbatimArguments } = toInvocation(executable, argv);
-  const options = { cwd, env, windowsVerbatimArguments, detached: !isWindows, windowsHide: true };
+  noteSecrets(env);
+  const { file, args, windowsVerbatimArguments } = toInvocation(executable, argv, env);
+  // Some agents take PWD for their workspace, and the bridge's own names another folder.
+  const options = {
+    cwd,
+    env: { ...env, PWD: cwd },
+    windowsVerbatimArguments,
+    detached: !isWindows,
+    windowsHide: true,
+  };
   const child = processes().spawn(file, args, options);
   // A process that has closed its stdin shows it soon enough by ending.
   child.stdin.on("error", () => {});

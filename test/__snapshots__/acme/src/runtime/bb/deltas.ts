@@ -137,7 +137,8 @@ function toRateLimits({ status, resetsAt, reason }: RateLimit, providerId: strin
   return {
     providerId,
     status,
-    kind: "unknown",
+    // bb retries a turn only for this kind, and only once it knows when.
+    kind: resetsAt === undefined ? "unknown" : "subscription-window",
     windows: resetsAt === undefined ? [] : [window],
     reachedReason: reason ?? null,
     overageStatus: null,

@@ -34,6 +34,8 @@ function usualLook(item: Item): Look {
       return ["Updating the plan", "Updated the plan", "ListTodo"];
     case "delegation":
       return ["Delegating", "Delegated", "UserRound", item.label];
+    case "compaction":
+      return ["Compacting the context", "Compacted the context", "Archive"];
     case "tool":
       return [`Running ${item.tool}`, `Ran ${item.tool}`, "Toolbox", headlineOf(item.args)];
     case "extension": {

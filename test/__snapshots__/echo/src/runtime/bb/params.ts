@@ -6,6 +6,7 @@ import type { Input } from "../prompt.js";
 import type { Provider } from "../provider.js";
 import type { BbTool } from "../report.js";
 import { PERMISSION_MODES } from "../scope.js";
+import { noteSecrets } from "../secrets.js";
 import type { Environment } from "../transport/transport.js";
 import { isRecord, oneOf } from "../values.js";
 import type { Dictionary } from "../values.js";
@@ -18,10 +19,12 @@ export function childEnvironment(provider: Provider, envVars: unknown): Environm
       : name !== "ELECTRON_RUN_AS_NODE";
   const inherited = Object.entries(process.env).filter(([name]) => isInherited(name));
   const given = Object.entries(isRecord(envVars) ? envVars : {});
-  return Object.fromEntries([
+  const env = Object.fromEntries([
     ...inherited,
     ...given.filter(([, value]) => typeof value === "string"),
   ]);
+  noteSecrets(env);
+  return env;
 }
 
 export function readChoices(params: Dictionary, provider: Provider): Choices {

@@ -1,6 +1,7 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
 import { Refusal } from "../refusal.js";
 import type { RefusalKind } from "../refusal.js";
+import { masked } from "../secrets.js";
 import { isRecord, messageOf, parseJson } from "../values.js";
 import type { Dictionary } from "../values.js";
 
@@ -16,7 +17,7 @@ const ERROR_CODES: Record<RefusalKind, number> = {
 };
 
 function toError(error: unknown): object {
-  const message = messageOf(error) || "The request failed.";
+  const message = masked(messageOf(error)) || "The request failed.";
   const kind = error instanceof Refusal ? error.kind : "failed";
   const recovery = { kind: "staleTurn", message, retryable: false };
   return {

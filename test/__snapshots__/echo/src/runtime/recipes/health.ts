@@ -1,4 +1,5 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
+import { masked } from "../secrets.js";
 import { findExecutable } from "../transport/executable.js";
 import type { Executable } from "../transport/executable.js";
 import { messageOf, oneOf, toLabel } from "../values.js";
@@ -53,7 +54,7 @@ export function healthResult(recipe: Recipe<Health>, canInstall = false): Recipe
       statusMessage: messageOf(error),
     }));
     const status = oneOf(STATUSES, health.status) ?? "unknown";
-    const text = (name: keyof Health): string | null => toLabel(health[name], 1000) ?? null;
+    const text = (name: keyof Health): string | null => masked(toLabel(health[name], 1000)) ?? null;
     return {
       supported: true,
       health: {

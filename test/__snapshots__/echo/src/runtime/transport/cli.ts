@@ -2,6 +2,7 @@
 // The `process` and `per-turn` transports: an agent that is a command.
 import { Refusal } from "../refusal.js";
 import type { PromptScope } from "../scope.js";
+import { noteSecrets } from "../secrets.js";
 import { isPresent, messageOf, toText } from "../values.js";
 import { Child } from "./child.js";
 import { requireExecutable } from "./executable.js";
@@ -17,8 +18,8 @@ import type {
   Transport,
 } from "./transport.js";
 
-/** Linux takes 128 KiB in one argument; Windows takes 32,767 characters in all. */
-const MAX_ARGUMENT_BYTES = process.platform === "win32" ? 30_000 : 128 * 1024 - 1;
+/** What Linux takes in one argument. */
+const MAX_ARGUMENT_BYTES = 128 * 1024 - 1;
 
 export interface McpEndpoint {
   url: string;
@@ -101,6 +102,7 @@ async function launch(
   const mcp = await serving?.catch((error) => void context.warn(messageOf(error)));
   try {
     context.signal.throwIfAborted();
+    noteSecrets({ BB_TOOLS_TOKEN: mcp?.token });
     const view: LaunchScope = { ...scope, prompt, mcp, files: {} };
     for (const [name, content] of Object.entries(cli.files?.(view) ?? {})) {
       if (isPresent(content)) view.files[name] = scratch.write(name, toWord(content));
@@ -134,12 +136,8 @@ function toWord(value: unknown): string {
   return typeof value === "object" ? JSON.stringify(value) : (toText(value) ?? "");
 }
 
-/** `false` is left out too, so that `=condition && "--flag"` works. */
 export function toArguments(values: unknown[] = []): string[] {
-  return values
-    .flat(16)
-    .filter((value) => isPresent(value) && value !== false)
-    .map(toWord);
+  return values.flat(16).filter(isPresent).map(toWord);
 }
 
 /** A leading space keeps a prompt such as "--help" from being read as a flag. */

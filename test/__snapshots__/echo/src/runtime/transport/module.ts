@@ -36,7 +36,8 @@ export function moduleTransport(agent: Agent): Transport {
   return {
     isPerTurn: true,
     check() {},
-    signature: () => "",
+    // A module is given the options once, as its turn starts.
+    signature: ({ scope: { options } }) => `${options.permissionMode} ${options.promptMode}`,
     launch: async (context, listener) => start(agent, context, listener),
   };
 }

@@ -1,0 +1,45 @@
+// Takes keys out of transcripts before anything is learnt from them, so that none reaches a draft.
+import { isSecretName, secretsIn } from "../../templates/runtime/secrets.js";
+import type { TraceRecord } from "../../templates/runtime/transport/trace.js";
+import { parseJson } from "../../templates/runtime/values.js";
+import { withoutSecrets } from "../run/scrub.js";
+import type { Transcript } from "../run/transcripts.js";
+import { leavesOf } from "./observe.js";
+
+/** The prefixes that issuers give their keys, and JSON web tokens. */
+const LOOKS_SECRET =
+  /\b(?:(?:[sprg]k|gh[pousr]|github_pat|glpat|xox[abp]|hf|npm|xai|gsk)[-_]|AIza|AKIA|eyJ)(?=[\w.-]*\d)[\w.-]{14,}/g;
+const PLACEHOLDER = "YOUR_KEY";
+
+function namedIn(record: TraceRecord): [string, unknown][] {
+  if ("in" in record)
+    return leavesOf(parseJson(record.in)).map(({ path, value }) => [path.at(-1) ?? "", value]);
+  if (!("spawn" in record)) return [];
+  return record.spawn.flatMap((arg, at): [string, string][] => {
+    const flag = record.spawn[at - 1] ?? "";
+    const pairs = [...arg.matchAll(/([\w.-]+)"?(?:=|: ?)(?=(.*))/g)];
+    const given = pairs.map(([, name = "", rest = ""]): [string, string] => [
+      name,
+      rest.replace(/^["']|["'&].*/g, ""),
+    ]);
+    const isValue =
+      /^-[^=]*$/.test(flag) && !arg.startsWith("-") && (!isSecretName(flag) || !/\s/.test(arg));
+    return [[isValue ? flag : "", arg], ...given];
+  });
+}
+
+export function withoutKeys(transcripts: Transcript[]): Transcript[] {
+  const records = transcripts.flatMap(({ lines }) => lines.map(({ record }) => record));
+  const texts = records.flatMap((record) => Object.values(record).flat().map(String));
+  const values = [
+    ...secretsIn(records.flatMap(namedIn)).keys(),
+    ...texts.flatMap((text) => text.match(LOOKS_SECRET) ?? []),
+  ];
+  if (values.length === 0) return transcripts;
+  const clean = withoutSecrets(records, new Map(values.map((value) => [value, PLACEHOLDER])));
+  let at = 0;
+  return transcripts.map(({ file, lines }) => ({
+    file,
+    lines: lines.map(({ line, record }) => ({ line, record: clean[at++] ?? record })),
+  }));
+}
