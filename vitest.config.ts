@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 import { buildConstants } from "./generators/build/constants.ts";
@@ -15,11 +16,17 @@ export default defineConfig({
   define: buildConstants(),
   resolve: { alias: [{ find: /^@get-bb\/plugin-(sdk|providers)(\/.*)?$/, replacement: standIn }] },
   test: {
+    // Most tests wait on processes, so more workers than cores pay.
+    maxWorkers: Math.max(3, availableParallelism()),
+    // Loading the generator anew for each file would take longer than most files' tests.
+    isolate: false,
+    // No test leaves this machine, and reading more certificates slows each start of Node.
+    env: { NODE_EXTRA_CA_CERTS: "" },
     globalSetup: "test/support/setup.ts",
     testTimeout: 180_000,
     hookTimeout: 180_000,
     // The goldens under __snapshots__ have tests of their own, which are not ours to collect.
-    exclude: ["**/__snapshots__/**", "**/node_modules/**"],
+    exclude: ["**/__snapshots__/**", "test/upgrade/**", "**/node_modules/**"],
     include: [process.env.SUITE ? `test/**/*.${process.env.SUITE}.ts` : "test/**/*.test.ts"],
   },
 });

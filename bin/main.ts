@@ -29,7 +29,7 @@ export async function main(argv: string[]): Promise<number> {
     } else if (args.options.help) {
       const [{ helpFor }, { presetNames }] = await Promise.all([
         import("./help.js"),
-        import("../generators/presets.js"),
+        import("../generators/project/presets.js"),
       ]);
       print(helpFor(name, presetNames()));
     } else {

@@ -10,12 +10,12 @@ import { id } from "../schema/spec/fields.js";
 import { suggest } from "../schema/suggest.js";
 import { reconcile } from "./generate.js";
 import type { GenerateResult } from "./generate.js";
-import { SCHEMA_LINE, SPEC_FILE } from "./file-names.js";
-import { presetNames, readPreset, STARTER } from "./presets.js";
-import type { Seed } from "./presets.js";
-import { checkIcons, readSpec } from "./project.js";
+import { SCHEMA_LINE, SPEC_FILE } from "./project/file-names.js";
+import { presetNames, readPreset, STARTER } from "./project/presets.js";
+import type { Seed } from "./project/presets.js";
+import { checkIcons, readSpec } from "./project/project.js";
 import { Writer } from "./reconcile/write.js";
-import { render } from "./render.js";
+import { render } from "./render/render.js";
 import { DEFAULT_TARGET } from "./targets/names.js";
 import type { TargetName } from "./targets/names.js";
 

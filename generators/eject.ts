@@ -2,13 +2,13 @@ import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { inputError } from "../schema/problem.js";
 import { closest } from "../schema/suggest.js";
-import { LOCK_FILE, MANIFEST_FILE, SPEC_FILE } from "./file-names.js";
-import { readPluginSpec, targetOf } from "./project.js";
+import { LOCK_FILE, MANIFEST_FILE, SPEC_FILE } from "./project/file-names.js";
+import { readPluginSpec, targetOf } from "./project/project.js";
 import { LOCK_VERSION, printLock, readLock } from "./reconcile/lock.js";
 import type { Lock } from "./reconcile/lock.js";
 import { NOTHING_OWNED } from "./reconcile/plan.js";
 import { Writer } from "./reconcile/write.js";
-import { render } from "./render.js";
+import { render } from "./render/render.js";
 
 /** Makes a generated file the author's. Its plugin is the nearest folder above it with a spec. */
 export async function eject(file: string): Promise<void> {

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { InputError } from "../schema/problem.js";
 import type { Problem } from "../schema/problem.js";
-import { LOCK_FILE, MANIFEST_FILE, SPEC_FILE } from "./file-names.js";
-import { checkIcons, readPluginSpec, targetOf } from "./project.js";
+import { LOCK_FILE, MANIFEST_FILE, SPEC_FILE } from "./project/file-names.js";
+import { checkIcons, readPluginSpec, targetOf } from "./project/project.js";
 import {
   hash,
   LOCK_VERSION,
@@ -15,8 +15,8 @@ import type { Lock } from "./reconcile/lock.js";
 import { plan } from "./reconcile/plan.js";
 import type { Change } from "./reconcile/plan.js";
 import { BACKUP_FOLDER, refuseEscapes, Writer } from "./reconcile/write.js";
-import { render } from "./render.js";
-import type { Rendered } from "./render.js";
+import { render } from "./render/render.js";
+import type { Rendered } from "./render/render.js";
 import type { TargetName } from "./targets/names.js";
 import { GENERATOR } from "./version.js";
 
@@ -64,14 +64,15 @@ export async function reconcile(
   oldLock?: Lock,
 ): Promise<GenerateResult> {
   const { target, preset } = rendered;
-  const { changes, ownership, unused } = plan(folder, rendered, oldLock);
-  const kept = (path: string): Problem => ({
-    severity: "warning",
-    file: join(folder, path),
-    message:
-      "Nothing uses this file any more. It holds your edits, so it stays until you delete it.",
-  });
-  const warnings = [...rendered.warnings, ...unused.map(kept)];
+  const { changes, ownership, notes } = plan(folder, rendered, oldLock);
+  const warnings = [
+    ...rendered.warnings,
+    ...notes.map(({ path, message }): Problem => ({
+      severity: "warning",
+      file: join(folder, path),
+      message,
+    })),
+  ];
   const conflicts = changes.filter(({ conflict }) => conflict);
   if (check || (conflicts.length > 0 && !force)) {
     const { diffOf } = await import("./reconcile/diff.js");

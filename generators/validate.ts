@@ -2,10 +2,10 @@ import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { InputError } from "../schema/problem.js";
 import type { Problem } from "../schema/problem.js";
-import { SPEC_FILE } from "./file-names.js";
-import { checkIcons, readSpec, targetOf } from "./project.js";
+import { SPEC_FILE } from "./project/file-names.js";
+import { checkIcons, readSpec, targetOf } from "./project/project.js";
 import { readLock } from "./reconcile/lock.js";
-import { checkTarget } from "./render.js";
+import { checkTarget } from "./render/render.js";
 import type { TargetName } from "./targets/names.js";
 
 /** Every problem with a spec, or with the spec in a folder. It is valid if none is an error. */

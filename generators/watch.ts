@@ -1,5 +1,5 @@
 import { watch } from "node:fs";
-import { SPEC_FILE } from "./file-names.js";
+import { SPEC_FILE } from "./project/file-names.js";
 
 /** An editor's save is several events, and the file can be empty or missing between them. */
 const SETTLE_MS = 60;

@@ -1,11 +1,13 @@
 // What follows from a spec. Capabilities are derived here, so that none is declared twice.
-import { pluginIdOf } from "../templates/testing/plugin-id.js";
+import { pluginIdOf } from "../templates/testing/host/plugin-id.js";
 import type { Read } from "./checks/values.js";
 import type { Path } from "./problem.js";
 import { allRows } from "./rows.js";
 import type { RowAt } from "./rows.js";
 import type { Verb } from "./spec/dialect.js";
 import type { Spec } from "./spec/index.js";
+import { TRANSPORTS } from "./spec/transports.js";
+import type { TransportKind } from "./spec/transports.js";
 
 export interface HookUse {
   name: string;
@@ -45,8 +47,12 @@ export class Facts {
     );
   }
 
+  get transport(): TransportKind {
+    return TRANSPORTS[this.spec.agent.transport];
+  }
+
   get isCli(): boolean {
-    return this.spec.agent.transport === "process" || this.spec.agent.transport === "per-turn";
+    return this.transport.isCommand;
   }
 
   /** Where `name`, such as "session.resumeId", is read under `prefix`. */

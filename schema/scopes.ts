@@ -2,8 +2,9 @@
 import { isRecord } from "../templates/runtime/values.js";
 import type { Path } from "./problem.js";
 import { allRows, eventOf } from "./rows.js";
-import { VERBS } from "./spec/dialect.js";
+import { verbs, VERBS } from "./spec/dialect.js";
 import type { JsonSchema, Spec } from "./spec/index.js";
+import { TRANSPORTS } from "./spec/transports.js";
 
 /** Each name with the shape of its value, as far as that is known. */
 export type Names = Record<string, JsonSchema>;
@@ -29,7 +30,7 @@ const OPTIONS = fields(
   "permissionMode model reasoningLevel serviceTier promptMode instructions writeRoots provider",
 );
 const PROMPT = fields("text images files compact");
-const RESULT = fields("id name input text failed denied exitCode data");
+const RESULT = closed(Object.keys(verbs.result.unwrap().shape));
 const OUTPUT = fields("code text stderr lines json");
 const EVENTS = {
   text: fields("text"),
@@ -93,7 +94,7 @@ function agentSites({ agent }: Spec, everywhere: Names): Site[] {
           ...everywhere,
           files: closed(Object.keys(agent.files ?? {})),
           mcp: fields("url token"),
-          ...(agent.transport === "per-turn" && { prompt: PROMPT }),
+          ...(TRANSPORTS[agent.transport].isPerTurn && { prompt: PROMPT }),
         };
   return [
     { path: ["agent", "args"], value: agent.args, names: launch, isArguments: true },

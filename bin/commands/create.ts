@@ -1,6 +1,6 @@
 import { create } from "../../generators/create.js";
 import type { CreateResult } from "../../generators/create.js";
-import { presetNames } from "../../generators/presets.js";
+import { presetNames } from "../../generators/project/presets.js";
 import { closest } from "../../schema/suggest.js";
 import { toTarget } from "../parse.js";
 import { paint, print } from "../terminal/output.js";

@@ -1,4 +1,4 @@
-import { SPEC_FILE } from "../../generators/file-names.js";
+import { SPEC_FILE } from "../../generators/project/file-names.js";
 import { replayAll } from "../../generators/run/replay.js";
 import type { ReplayReport, SpecPlace, Stretch } from "../../generators/run/replay.js";
 import { readTranscripts } from "../files.js";

@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { SPEC_FILE } from "../../generators/file-names.js";
+import { SPEC_FILE } from "../../generators/project/file-names.js";
 import { readTranscript } from "../../generators/run/transcripts.js";
 import { Trial } from "../../generators/run/trial.js";
-import { timelineText } from "../../templates/testing/timeline-text.js";
+import { timelineText } from "../../templates/testing/transcripts/timeline-text.js";
 import { refuseOverwrite } from "../files.js";
 import { paint, plural, printError } from "../terminal/output.js";
 import { TerminalUser } from "../terminal/user.js";

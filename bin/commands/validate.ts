@@ -1,4 +1,4 @@
-import { SPEC_FILE } from "../../generators/file-names.js";
+import { SPEC_FILE } from "../../generators/project/file-names.js";
 import { validate } from "../../generators/validate.js";
 import { toTarget } from "../parse.js";
 import { print, printJson, safe } from "../terminal/output.js";

@@ -1,7 +1,12 @@
-import type { Report } from "../../templates/runtime/report.js";
-import { bodyOf, describe, outcomeText, subjectOf } from "../../templates/testing/timeline-text.js";
-import { Timeline } from "../../templates/testing/timeline.js";
-import type { Entry, RowEntry, TextEntry } from "../../templates/testing/timeline.js";
+import type { Report } from "../../templates/runtime/contract/sink.js";
+import { Timeline } from "../../templates/testing/transcripts/timeline.js";
+import type { Entry, RowEntry, TextEntry } from "../../templates/testing/transcripts/timeline.js";
+import {
+  bodyOf,
+  describe,
+  outcomeText,
+  subjectOf,
+} from "../../templates/testing/transcripts/timeline-text.js";
 import { paint, print } from "./output.js";
 import type { Colour } from "./output.js";
 

@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import type { User } from "../../generators/run/trial.js";
-import type { Report } from "../../templates/runtime/report.js";
+import type { Report } from "../../templates/runtime/contract/sink.js";
 import type { Dictionary } from "../../templates/runtime/values.js";
 import { paint, print, safe } from "./output.js";
 import { LiveTimeline } from "./timeline.js";

@@ -53,7 +53,7 @@ export async function bundlePackage(): Promise<void> {
   const entryPoints = {
     index: "generators/index.ts",
     plop: "generators/plop.ts",
-    "format-worker": "generators/format-worker.ts",
+    "format-worker": "generators/render/format-worker.ts",
   };
   const shared = {
     outdir: "dist",

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { readTree } from "../static-files.js";
+import { readTree } from "../render/static-files.js";
 
 /** Every folder whose content can change what is generated from a given spec. */
 const SOURCES = [

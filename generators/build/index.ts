@@ -2,17 +2,23 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { format } from "prettier";
 import { editorSchema } from "../../schema/editor-schema.js";
+import type { Dictionary } from "../../templates/runtime/values.js";
 import { bundlePackage } from "./bundle.js";
 import { referencePage } from "./reference.js";
+import { verbTypes } from "./verb-types.js";
 
 /** Committed files that are made from the spec's schema. */
 export async function derivedFiles(): Promise<Record<string, string>> {
-  const schema = editorSchema();
+  const schema: Dictionary = editorSchema();
   return {
     "schema/provider.schema.json": await format(JSON.stringify(schema), {
       parser: "json",
-      printWidth: 100,
+      printWidth: 400,
     }),
+    "templates/runtime/contract/verbs.ts": await format(
+      verbTypes(schema.definitions.row.properties),
+      { parser: "typescript", printWidth: 100, objectWrap: "collapse" },
+    ),
     "docs/spec.md": referencePage(schema),
   };
 }
@@ -23,6 +29,7 @@ export async function run(args: string[]): Promise<void> {
       writeFileSync(path, content);
   }
   await bundlePackage();
+  if (args.includes("--no-types")) return;
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], {
     stdio: "inherit",
   });

@@ -214,11 +214,7 @@ export class ExpressionPrinter {
   private global(global: string, args: Code[], kind: Kind): Printed {
     if (global === "exists") {
       this.used.add("session");
-      return {
-        code: code`${this.imports.runtime("exists", "workspace")}(session, ${args})`,
-        kind,
-        isSure: true,
-      };
+      return { code: this.call("exists", code`session`, ...args), kind, isSure: true };
     }
     const helper = {
       Number: "number",

@@ -1,6 +1,7 @@
 import type { Read } from "../../schema/checks/values.js";
 import { idOf } from "../../schema/facts.js";
 import type { Facts } from "../../schema/facts.js";
+import type { TransportName } from "../../schema/spec/transports.js";
 import { code, literal, object, optional } from "./code.js";
 import type { Code } from "./code.js";
 import { Imports } from "./imports.js";
@@ -45,7 +46,8 @@ export function compileProvider(facts: Facts, servesBbTools: boolean): object {
   const imports = new Imports();
   imports.runtimeType("Provider", "provider");
   const send = { ...agent.send };
-  if (agent.transport === "per-turn" && !facts.passes("prompt")) send.prompt = "=prompt.text";
+  if (facts.isCli && facts.transport.isPerTurn && !facts.passes("prompt"))
+    send.prompt = "=prompt.text";
   const messages = Object.entries(send).map(([name, value]) => [
     name,
     compileFunction(value, ["agent", "send", name], imports),
@@ -72,7 +74,7 @@ export function compileProvider(facts: Facts, servesBbTools: boolean): object {
     toldByRows: told.length > 0 ? compileFunction(`=[${told}]`, [], imports) : undefined,
     waitsForReady: optional(facts.says("ready") || undefined),
     passes: passes.length > 0 ? literal(passes) : undefined,
-    transport: facts.isCli ? cliTransport(facts, servesBbTools, imports) : moduleTransport(imports),
+    transport: TRANSPORT_CODE[agent.transport](facts, servesBbTools, imports),
     send: object(Object.fromEntries(messages)),
     dialect: imports.value("dialect", "./dialect.js"),
   });
@@ -89,13 +91,24 @@ function installHint({ spec: { recipes, provider } }: Facts): string | undefined
   return provider.strings && `Install it from ${provider.strings.installUrl}`;
 }
 
-function moduleTransport(imports: Imports): Code {
-  return code`${imports.runtime("moduleTransport", "transport/module")}(${imports.value("agent", "./agent.js")})`;
-}
+type TransportCode = (facts: Facts, servesBbTools: boolean, imports: Imports) => Code;
 
-function cliTransport(facts: Facts, servesBbTools: boolean, imports: Imports): Code {
-  const { transport, args, env, files, prepare, interruptSignal, send = {} } = facts.spec.agent;
-  const isPerTurn = transport === "per-turn";
+const onCli =
+  (factory: string, module: string): TransportCode =>
+  (facts, servesBbTools, imports) =>
+    code`${imports.runtime(factory, module)}(${cliOf(facts, servesBbTools, imports)})`;
+
+const TRANSPORT_CODE: Record<TransportName, TransportCode> = {
+  process: onCli("processTransport", "transport/cli"),
+  "per-turn": onCli("perTurnTransport", "transport/cli"),
+  module: (_facts, _servesBbTools, imports) =>
+    code`${imports.runtime("moduleTransport", "transport/module")}(${imports.value("agent", "./agent.js")})`,
+  acp: () => literal(undefined),
+};
+
+function cliOf(facts: Facts, servesBbTools: boolean, imports: Imports): Code {
+  const { args, env, files, prepare, interruptSignal, send = {} } = facts.spec.agent;
+  const { isPerTurn } = facts.transport;
   const readsOn =
     (["approve", "ask", "send"] as const).some((verb) => facts.says(verb)) ||
     send.steer ||
@@ -109,9 +122,5 @@ function cliTransport(facts: Facts, servesBbTools: boolean, imports: Imports): C
     interruptSignal: optional(interruptSignal),
     keepsStdin: isPerTurn && readsOn ? literal(true) : undefined,
   };
-  const factory = imports.runtime(
-    isPerTurn ? "perTurnTransport" : "processTransport",
-    "transport/cli",
-  );
-  return code`${factory}(${object(cli, code`executable`)})`;
+  return object(cli, code`executable`);
 }

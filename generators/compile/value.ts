@@ -80,6 +80,8 @@ export class ValueCompiler {
 
   private list(values: unknown[], at: Position): Code {
     const elements = this.elements(values, at);
+    const [only] = elements;
+    if (elements.length === 1 && only?.startsWith("...")) return only.slice(3) as Code;
     if (at.isArguments && isDynamic(values)) return this.expressions.call("group", ...elements);
     const mayLack = (value: unknown): boolean =>
       isExpression(value) || (isRecord(value) && ("$if" in value || "$match" in value));

@@ -212,11 +212,7 @@ export function findCalls(lines: Line[], asking: Set<Line>): Calls {
       MEANS.tool.test(node.context);
     if (asking.has(node.line) || startSources.has(node.source) || (!idKey && !isAnonymous))
       return [];
-    return {
-      node,
-      idKey,
-      call: idKey ? `${node.line.turn}:${node.value[idKey]}` : latest,
-    };
+    return { node, idKey, call: idKey ? `${node.line.turn}:${node.value[idKey]}` : latest };
   });
   const last = new Map(mentions.map(({ call, node }) => [call, node.source]));
   const isProgress = ({ node, call }: (typeof mentions)[number]): boolean =>

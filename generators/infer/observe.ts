@@ -2,7 +2,7 @@
 import { readLine } from "../../templates/runtime/transport/lines.js";
 import { isRecord, parseJson } from "../../templates/runtime/values.js";
 import type { Dictionary } from "../../templates/runtime/values.js";
-import type { TranscriptLine } from "../../templates/testing/transcript.js";
+import type { TranscriptLine } from "../../templates/testing/transcripts/transcript.js";
 import type { Transcript } from "../run/transcripts.js";
 import { nodesOf, Shapes } from "./shapes.js";
 import type { Line } from "./shapes.js";

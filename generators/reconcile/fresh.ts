@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parseJson } from "../../templates/runtime/values.js";
-import { MANIFEST_FILE } from "../file-names.js";
+import { MANIFEST_FILE } from "../project/file-names.js";
 import type { TargetName } from "../targets/names.js";
 import { GENERATOR } from "../version.js";
 import { hash, normalise, readIfThere, readLock } from "./lock.js";

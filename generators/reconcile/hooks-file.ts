@@ -1,6 +1,6 @@
 // src/hooks.ts is the author's. A newly named hook is added at its end, and nothing else changes.
 import hooksTemplate from "../../templates/plugin/hooks.ts.hbs";
-import { fill } from "../template.js";
+import { fill } from "../render/template.js";
 
 export const HOOKS_FILE = "src/hooks.ts";
 

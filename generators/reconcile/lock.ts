@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { inputError } from "../../schema/problem.js";
 import { isRecord, parseJson } from "../../templates/runtime/values.js";
-import { LOCK_FILE } from "../file-names.js";
+import { LOCK_FILE } from "../project/file-names.js";
 import { TARGET_NAMES } from "../targets/names.js";
 import type { TargetName } from "../targets/names.js";
 
@@ -30,6 +30,8 @@ export interface Lock {
   ejected: string[];
   packageKeys: Hashes;
 }
+
+export type Ownership = Pick<Lock, "generated" | "seeded" | "needed" | "ejected" | "packageKeys">;
 
 /** Editors and git change line ends and add byte order marks; neither is an edit. */
 export function normalise(text: string): string {

@@ -19,6 +19,7 @@ export function mergeManifest(
   before: string | undefined,
   wanted: Dictionary,
   ours: Hashes,
+  authors: string[],
 ): MergedManifest {
   const merged =
     before === undefined ? { name: wanted.name, version: "0.1.0" } : parse(file, before);
@@ -34,6 +35,10 @@ export function mergeManifest(
   const keys: Hashes = {};
   for (const [pointer, value] of entries) {
     const current = hashAt(merged, pointer);
+    if (current !== undefined && authors.includes(pointer)) {
+      keys[pointer] = current;
+      continue;
+    }
     keys[pointer] = hashOf(value);
     const isAuthors = current !== undefined && current !== ours[pointer];
     if (current === keys[pointer] || (isAuthors && !isPinned(pointer))) continue;

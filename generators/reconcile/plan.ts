@@ -1,11 +1,12 @@
 // Compares a render with the folder, and decides what may be written. It writes nothing itself.
 import { join } from "node:path";
-import { MANIFEST_FILE } from "../file-names.js";
-import type { PluginFile } from "../plugin-files.js";
-import type { Rendered } from "../render.js";
+import { MANIFEST_FILE } from "../project/file-names.js";
+import type { PluginFile } from "../render/plugin-files.js";
+import type { Rendered } from "../render/render.js";
 import { HOOKS_FILE, withHooks } from "./hooks-file.js";
+import { importedByAuthor } from "./imported.js";
 import { hash, normalise, readIfThere } from "./lock.js";
-import type { Hashes, Lock } from "./lock.js";
+import type { Hashes, Ownership } from "./lock.js";
 import { mergeManifest } from "./manifest.js";
 
 export interface Change {
@@ -18,14 +19,19 @@ export interface Change {
   conflict?: string;
 }
 
-export type Ownership = Pick<Lock, "generated" | "seeded" | "needed" | "ejected" | "packageKeys">;
-
 export interface Plan {
   changes: Change[];
   ownership: Ownership;
-  /** The author's files that nothing uses any more, and that stay because they were edited. */
-  unused: string[];
+  /** What to tell the author about a file that stays. */
+  notes: { path: string; message: string }[];
 }
+
+/** The manifest's copy of the declaration goes with the file that it must equal. */
+const DECLARATION_FILE = "src/declaration.ts";
+const DECLARATION_KEYS = ["/bbProvider", "/bb/contributes/providers"];
+
+const UNUSED =
+  "Nothing uses this file any more. It holds your edits, so it stays until you delete it.";
 
 export const NOTHING_OWNED: Ownership = {
   generated: {},
@@ -65,7 +71,19 @@ export function plan(folder: string, rendered: Rendered, old: Ownership = NOTHIN
     seeded[path] = isWanted ? hash(content) : (written ?? hash(content));
     if (owner === "needed") needed.push(path);
   };
-  for (const file of rendered.files.filter(({ path }) => !ejected.includes(path))) {
+  const notes: Plan["notes"] = [];
+  const imported =
+    old === NOTHING_OWNED ? undefined : importedByAuthor(folder, rendered.files, old);
+  for (const [path, importer] of imported?.leftOver ?? []) {
+    generated[path] = old.generated[path] ?? "";
+    notes.push({
+      path,
+      message: `This file is generated no more. It stays as it is while ${importer} imports it.`,
+    });
+  }
+  for (const file of [...rendered.files, ...(imported?.files ?? [])].filter(
+    ({ path }) => !ejected.includes(path),
+  )) {
     if (file.owner === "generated") {
       generated[file.path] = hash(file.content);
       replace(file.path, file.content);
@@ -87,11 +105,10 @@ export function plan(folder: string, rendered: Rendered, old: Ownership = NOTHIN
     needed.push(HOOKS_FILE);
   }
 
-  const unused: string[] = [];
   for (const [path, written] of Object.entries(old.seeded).filter(([each]) => !(each in seeded))) {
     const before = read(path);
     if (before !== undefined && hash(before) === written) changes.push({ path, before });
-    else if (before !== undefined) unused.push(path);
+    else if (before !== undefined) notes.push({ path, message: UNUSED });
   }
 
   const before = read(MANIFEST_FILE);
@@ -100,11 +117,12 @@ export function plan(folder: string, rendered: Rendered, old: Ownership = NOTHIN
     before,
     rendered.manifest,
     old.packageKeys,
+    ejected.includes(DECLARATION_FILE) ? DECLARATION_KEYS : [],
   );
   const conflict =
     overwritten.length > 0
       ? `Keys that come from the spec have been edited: ${overwritten.join(", ")}.`
       : undefined;
   if (text !== before) changes.push({ path: MANIFEST_FILE, before, after: text, conflict });
-  return { changes, ownership: { generated, seeded, needed, ejected, packageKeys: keys }, unused };
+  return { changes, ownership: { generated, seeded, needed, ejected, packageKeys: keys }, notes };
 }

@@ -5,7 +5,7 @@ import type { BuildFailure, Plugin } from "esbuild";
 import { InputError } from "../../schema/problem.js";
 import type { Problem } from "../../schema/problem.js";
 import { HOOKS_FILE, withHooks } from "../reconcile/hooks-file.js";
-import type { Rendered } from "../render.js";
+import type { Rendered } from "../render/render.js";
 
 /** By full path: the generated files, and the author's where they do not exist yet. */
 export function overlayOf(

@@ -1,7 +1,10 @@
 import { inputError } from "../../schema/problem.js";
 import { readText } from "../../schema/read-text.js";
-import { parseTranscript, TranscriptError } from "../../templates/testing/transcript.js";
-import type { TranscriptLine } from "../../templates/testing/transcript.js";
+import {
+  parseTranscript,
+  TranscriptError,
+} from "../../templates/testing/transcripts/transcript.js";
+import type { TranscriptLine } from "../../templates/testing/transcripts/transcript.js";
 
 export const MAX_TRANSCRIPT_BYTES: number = 256 * 1024 * 1024;
 

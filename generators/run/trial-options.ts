@@ -4,8 +4,8 @@ import { inputError } from "../../schema/problem.js";
 import { suggest } from "../../schema/suggest.js";
 import { parseJson } from "../../templates/runtime/values.js";
 import type { Dictionary } from "../../templates/runtime/values.js";
-import { permissionOptions } from "../../templates/testing/client.js";
-import { declaredModes, resolveModel } from "../model.js";
+import { permissionOptions } from "../../templates/testing/host/client.js";
+import { declaredModes, resolveModel } from "../render/model.js";
 
 export interface TrialOptions {
   model?: string;

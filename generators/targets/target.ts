@@ -3,9 +3,9 @@ import type { Finding } from "../../schema/problem.js";
 import type { Dictionary } from "../../templates/runtime/values.js";
 import type { RecipeName } from "../compile/recipes.js";
 import type { TypeNames } from "../compile/types.js";
-import type { ProviderModel } from "../model.js";
-import type { PluginFile } from "../plugin-files.js";
-import type { Template } from "../template.js";
+import type { ProviderModel } from "../render/model.js";
+import type { PluginFile } from "../render/plugin-files.js";
+import type { Template } from "../render/template.js";
 
 export interface Source {
   path: string;

@@ -3,33 +3,14 @@ import { isSecretName } from "../../templates/runtime/secrets.js";
 import { isExpression } from "../expressions/parse.js";
 import type { Facts } from "../facts.js";
 import type { Spec } from "../spec/index.js";
-import type { Findings } from "./report.js";
+import type { Findings } from "./findings.js";
 import { SECRET_ROUTE } from "./values.js";
-
-const CLI_KEYS = [
-  "command",
-  "commandEnv",
-  "args",
-  "env",
-  "files",
-  "prepare",
-  "protect",
-  "interruptSignal",
-  "send",
-  "handles",
-];
-const KEYS: Record<Spec["agent"]["transport"], string[]> = {
-  process: CLI_KEYS,
-  "per-turn": CLI_KEYS,
-  module: ["send", "handles", "protect"],
-  acp: ["command", "args", "env", "acp"],
-};
 
 export function checkAgent(facts: Facts, found: Findings): void {
   const { agent } = facts.spec;
   const { transport, command } = agent;
   for (const key of Object.keys(agent)) {
-    if (key !== "transport" && !KEYS[transport].includes(key)) {
+    if (key !== "transport" && !facts.transport.keys.includes(key)) {
       found.error(["agent", key], `The ${transport} transport has no use for ${key}.`);
     }
   }
@@ -71,7 +52,7 @@ export function checkAgent(facts: Facts, found: Findings): void {
         SECRET_ROUTE,
       );
   }
-  if (transport === "per-turn") {
+  if (facts.isCli && facts.transport.isPerTurn) {
     for (const { path } of facts.readsOf("session.forkOf")) {
       const why =
         "A per-turn agent would fork only at its next prompt, when the source may have moved on.";

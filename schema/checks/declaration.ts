@@ -5,8 +5,8 @@ import type { Path } from "../problem.js";
 import { svgPath } from "../spec/fields.js";
 import type { Spec } from "../spec/index.js";
 import { closest, suggest } from "../suggest.js";
+import type { Findings } from "./findings.js";
 import { GLYPHS, isReservedPluginId, isReservedProviderId } from "./names.js";
-import type { Findings } from "./report.js";
 import { SECRET_ROUTE } from "./values.js";
 
 export function checkDeclaration(facts: Facts, found: Findings): void {

@@ -6,7 +6,7 @@ import type { RowAt } from "../rows.js";
 import { ROW_KINDS } from "../spec/dialect.js";
 import type { Row } from "../spec/index.js";
 import { closest, suggest } from "../suggest.js";
-import type { Findings } from "./report.js";
+import type { Findings } from "./findings.js";
 
 export type LineOf = (path: Path) => number | undefined;
 

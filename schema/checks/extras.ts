@@ -4,7 +4,7 @@ import type { Facts } from "../facts.js";
 import type { Path } from "../problem.js";
 import type { JsonSchema, Spec } from "../spec/index.js";
 import { suggest } from "../suggest.js";
-import type { Findings } from "./report.js";
+import type { Findings } from "./findings.js";
 
 export function checkExtras(facts: Facts, found: Findings): void {
   const { extensions, renderers, bbTools } = facts.spec;

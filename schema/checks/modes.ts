@@ -5,7 +5,7 @@ import type { Known } from "../expressions/fold.js";
 import type { Facts } from "../facts.js";
 import type { Path } from "../problem.js";
 import { valueAt } from "../value-at.js";
-import type { Findings } from "./report.js";
+import type { Findings } from "./findings.js";
 
 export function checkModes(facts: Facts, found: Findings): void {
   const { permissionModes, composerActions, modesKeptBy } = facts.spec.provider;

@@ -1,8 +1,8 @@
 // A promise to bb or to the user needs something in the spec that keeps it.
 import type { Facts } from "../facts.js";
 import { suggest } from "../suggest.js";
+import type { Findings } from "./findings.js";
 import { checkModes } from "./modes.js";
-import type { Findings } from "./report.js";
 
 export function checkPromises(facts: Facts, found: Findings): void {
   const { agent, provider, recipes } = facts.spec;
@@ -22,7 +22,7 @@ export function checkPromises(facts: Facts, found: Findings): void {
   if (
     facts.isCli &&
     !facts.passes("prompt") &&
-    (agent.transport === "process" || agent.send?.prompt !== undefined)
+    (!facts.transport.isPerTurn || agent.send?.prompt !== undefined)
   ) {
     found.error(
       ["agent", "send", "prompt"],

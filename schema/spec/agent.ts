@@ -10,6 +10,8 @@ import {
   variableName,
 } from "./fields.js";
 import { REASONING_LADDER } from "./provider.js";
+import { TRANSPORTS } from "./transports.js";
+import type { TransportName } from "./transports.js";
 
 const words = (description: string): z.ZodArray<z.ZodString> =>
   z.array(z.string()).describe(description);
@@ -57,10 +59,12 @@ const acp = strict({
 
 export const agent = strict({
   transport: z
-    .enum(["process", "per-turn", "module", "acp"])
+    .enum(Object.keys(TRANSPORTS) as [TransportName])
     .default("process")
     .describe(
-      "One process for a thread, one for each prompt, your own generator in src/agent.ts, or bb's ACP bridge.",
+      `How the agent runs: ${Object.values(TRANSPORTS)
+        .map(({ about }) => about)
+        .join("; ")}.`,
     ),
   command: text(
     "The executable: a name on the PATH, or a path. It never goes through a shell.",

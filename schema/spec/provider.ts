@@ -1,5 +1,5 @@
 import { z } from "zod/v3";
-import { PERMISSION_MODES } from "../../templates/runtime/scope.js";
+import { PERMISSION_MODES } from "../../templates/runtime/contract/scope.js";
 import {
   iconName,
   id,

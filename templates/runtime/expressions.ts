@@ -1,4 +1,6 @@
 // What the spec's expressions compile to where plain JavaScript would throw or print "undefined".
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { isPresent, isRecord, toList, toNumber, toText } from "./values.js";
 import type { Dictionary, Loose } from "./values.js";
 
@@ -55,6 +57,11 @@ export function add(left: unknown, right: unknown): Loose {
 /** An operand of arithmetic. What is not a number gives NaN, which counts as absent. */
 export function operand(value: unknown): number {
   return toNumber(value) ?? Number.NaN;
+}
+
+export function exists({ cwd }: { cwd: string }, path: unknown): boolean {
+  const text = toText(path);
+  return !!text && existsSync(resolve(cwd, text));
 }
 
 export function matches(pattern: RegExp, value: unknown): boolean {

@@ -1,8 +1,8 @@
+import type { Scope } from "./contract/scope.js";
+import type { Verbs } from "./contract/verbs.js";
 import { within } from "./deadline.js";
-import type { Scope } from "./scope.js";
 import { messageOf } from "./values.js";
 import type { Dictionary, Loose } from "./values.js";
-import type { Verbs } from "./verbs.js";
 
 export type Awaitable<T> = T | Promise<T>;
 

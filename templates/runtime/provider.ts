@@ -1,10 +1,10 @@
 // The engine's view of one provider. The generator fills it in from provider.yaml.
-import type { PermissionMode, PromptScope, Scope } from "./scope.js";
+import type { PermissionMode, PromptScope, Scope } from "./contract/scope.js";
+import type { Verbs } from "./contract/verbs.js";
 import type { PresentationFields } from "./timeline/presentation.js";
 import type { ToolEntry } from "./timeline/rows.js";
 import type { Exit, Transport } from "./transport/transport.js";
 import type { Dictionary, Loose } from "./values.js";
-import type { Verbs } from "./verbs.js";
 
 /** Returns whether a row matched. */
 export type Rows<Event = Loose> = (event: Event, say: Verbs, scope: Scope) => boolean;

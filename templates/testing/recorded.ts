@@ -1,11 +1,11 @@
 // Plays bb's side of a recorded conversation to a bridge, and compares the outcome.
 import type { Dictionary } from "../runtime/values.js";
-import { Client } from "./client.js";
-import type { Connection } from "./client.js";
-import { demand, runChecks } from "./results.js";
-import type { ConformanceReport } from "./results.js";
+import { Client } from "./host/client.js";
+import type { Connection } from "./host/client.js";
+import { demand, runChecks } from "./rules/results.js";
+import type { ConformanceReport } from "./rules/results.js";
 import { demandNo } from "./rules/rule.js";
-import { WireCheck } from "./wire-check.js";
+import { WireCheck } from "./rules/wire-check.js";
 
 export interface WireLine {
   dir: "runtime→bridge" | "bridge→runtime";

@@ -6,7 +6,7 @@ import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import { CLI, env, folder, time } from "./measure.mjs";
 
-const BOOTSTRAP = resolve("templates/testing/bootstrap.mjs");
+const BOOTSTRAP = resolve("templates/testing/host/bootstrap.mjs");
 const options = { permissionMode: "full" };
 
 export async function bundled(entry) {

@@ -1,11 +1,11 @@
 // try, replay and infer.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { CLI, cli, createPlugin, runTests, scratch } from "../support/plugins.js";
+import { cli, CLI, createPlugin, runTests, scratch } from "../support/plugins.js";
 import { DONE, puppetSpec, script, text } from "../support/puppet.js";
 import { edit } from "../support/tree.js";
 
@@ -110,10 +110,11 @@ describe("try", () => {
     ])
       expect(recording).not.toContain(secret);
     expect(recording).toContain("tell /workspace/file /home/user/file");
-    expect(runTests(root, "replay").status).toBe(0);
-    edit(root, "provider.yaml", (spec) => spec.replace("whole: =event.text", "whole: changed"));
-    cli(root, ["generate"]);
-    expect(runTests(root, "replay").status).toBe(1);
+    const changed = await puppet(true);
+    cpSync(join(root, "test/transcripts"), join(changed, "test/transcripts"), { recursive: true });
+    edit(changed, "provider.yaml", (spec) => spec.replace("whole: =event.text", "whole: changed"));
+    cli(changed, ["generate"]);
+    expect(runTests([root, changed], "replay").map(({ failed }) => failed.length)).toEqual([0, 1]);
   });
 });
 

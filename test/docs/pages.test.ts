@@ -11,7 +11,7 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { USAGES } from "../../bin/usage.js";
-import { presetNames } from "../../generators/presets.js";
+import { presetNames } from "../../generators/project/presets.js";
 import { validate } from "../../generators/validate.js";
 import { FUNCTIONS, METHODS } from "../../schema/expressions/library.js";
 import { CLI, createPlugin, run, scratch, specWith, typecheck } from "../support/plugins.js";
@@ -57,9 +57,7 @@ test("the hooks and the module of the regeneration page type-check", async () =>
   });
   const module = await createPlugin({
     spec: specWith({ agent: { transport: "module", command: undefined, send: undefined } }),
-    files: {
-      "src/agent.ts": `import type { Agent } from "./runtime/transport/module.js";\n${agent.text}`,
-    },
+    files: { "src/agent.ts": `import type { Agent } from "./runtime/index.js";\n${agent.text}` },
   });
   expect([typecheck(hooked), typecheck(module)]).toEqual(["", ""]);
 });

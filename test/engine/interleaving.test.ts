@@ -5,9 +5,9 @@ import fc from "fast-check";
 import { afterEach, beforeAll, expect, test, vi } from "vitest";
 import { Bridge } from "../../templates/runtime/bb/bridge.js";
 import { readLine } from "../../templates/runtime/transport/lines.js";
-import { bundle } from "../../templates/testing/bundle.js";
-import { Client, permissionOptions, textInput } from "../../templates/testing/client.js";
-import { WireCheck } from "../../templates/testing/wire-check.js";
+import { bundle } from "../../templates/testing/host/bundle.js";
+import { Client, permissionOptions, textInput } from "../../templates/testing/host/client.js";
+import { WireCheck } from "../../templates/testing/rules/wire-check.js";
 import { createPlugin } from "../support/plugins.js";
 import { puppetSpec } from "../support/puppet.js";
 
@@ -52,7 +52,7 @@ const line = fc.record({
   input: often({ command: "ls" }, { path: "/etc/x" }, ["one"], ["one", "two"], 5, undefined),
   code: often(0, 1, null),
   status: often(429, 401, undefined),
-  grace: often(0, 500, undefined),
+  grace: fc.constantFrom(0, 500, "500", null, [], undefined),
   questions: often([{ prompt: "Which?", options: ["x"] }]),
 });
 const step = fc.oneof(
@@ -77,10 +77,11 @@ const step = fc.oneof(
 const scenario = fc.record({
   isPerTurn: fc.boolean(),
   steers: fc.boolean(),
+  lastWord: fc.constantFrom("done", "done", "exit"),
   steps: fc.array(fc.tuple(step, fc.boolean()), { minLength: 10, maxLength: 60 }),
 });
 
-async function play({ isPerTurn, steers, steps }) {
+async function play({ isPerTurn, steers, lastWord, steps }) {
   const agents = [];
   const launch = async (_context, listener) => {
     const agent = { listener, isAlive: true };
@@ -153,10 +154,24 @@ async function play({ isPerTurn, steers, steps }) {
     if (waiting instanceof Promise) await waiting;
     if (pauses) await nextTask();
   }
+  // An agent that ends each prompt ends the turn, with no stop to help. So does one that exits.
+  const opened = () =>
+    client.deltasOf(thread).filter((delta) => delta.kind === "turn.open" && !delta.parentRef);
+  const hangs = () => opened().length > client.endings(thread).length;
+  for (let round = 0; round < 3 || (hangs() && round < 4 * steps.length); round++) {
+    await nextTask();
+    if (lastWord === "exit") actions.exit(1);
+    else actions.print('{"type":"done"}');
+    // Only a failure's grace may need time.
+    if (steps.some(([[, text]]) => /"error".*"grace":"?[1-9]/.test(text)))
+      vi.advanceTimersByTime(500);
+    await nextTask();
+  }
+  const hung = hangs();
   await client.stop(thread, "interrupt");
   await Promise.all(requests);
   await nextTask();
-  return { violations: wire.finish(), timers: vi.getTimerCount(), alive: living().length };
+  return { hung, violations: wire.finish(), timers: vi.getTimerCount(), alive: living().length };
 }
 
 test("any interleaving of lines, garbage, exits, steers, stops and answers", async () => {
@@ -164,7 +179,7 @@ test("any interleaving of lines, garbage, exits, steers, stops and answers", asy
   await fc.assert(
     fc.asyncProperty(scenario, async (given) => {
       const outcome = await play(given).finally(() => vi.restoreAllMocks());
-      expect(outcome).toEqual({ violations: [], timers: 0, alive: 0 });
+      expect(outcome).toEqual({ hung: false, violations: [], timers: 0, alive: 0 });
     }),
     { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 500) },
   );

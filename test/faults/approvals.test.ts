@@ -48,10 +48,7 @@ describe.each(["process", "per-turn"])("on %s", (transport) => {
         { kind: "command", command: "ls" },
         { kind: "file_change" },
         { kind: "tool_use", presentation: { title: "https://example.com" } },
-      ].map((subject) => ({
-        subject,
-        availableDecisions: expect.arrayContaining(["deny"]),
-      })),
+      ].map((subject) => ({ subject, availableDecisions: expect.arrayContaining(["deny"]) })),
     );
   });
 

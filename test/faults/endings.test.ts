@@ -1,6 +1,6 @@
 // Turns that might never end.
 import { describe, expect, test } from "vitest";
-import { textInput } from "../../templates/testing/client.js";
+import { textInput } from "../../templates/testing/host/client.js";
 import {
   DONE,
   onLinux,
@@ -13,8 +13,12 @@ import {
 } from "../support/puppet.js";
 
 const hooks = `export const explode = () => { throw new Error("bang"); };
+export const remember = ({ say, scope }) => { say.set({ a: 1 }); say.keep({ n: (scope.kept.n ?? 0) + scope.vars.a }); say.title(scope.kept.n); };
 export const explodeLater = async () => { throw new Error("late bang"); };`;
-const hookRows = ["explode", "explodeLater"].map((hook) => ({ when: { type: hook }, hook }));
+const hookRows = ["explode", "explodeLater", "remember"].map((hook) => ({
+  when: { type: hook },
+  hook,
+}));
 
 describe.each(["process", "per-turn"])("on %s", (transport) => {
   const stage = usePuppet({ agent: { transport }, dialect: hookRows }, { "src/hooks.ts": hooks });
@@ -119,6 +123,12 @@ describe.each(["process", "per-turn"])("on %s", (transport) => {
     expect(await chat.say(script({ repeat: [700, "x".repeat(100_000)] }, { raw: "\n" }))).toMatch(
       /turn failed.*64 MiB/,
     );
+  });
+
+  test("a hook has set and keep", async () => {
+    const chat = await stage.start();
+    await chat.say(script({ type: "session", id: "s" }, { type: "remember" }, DONE));
+    expect(await chat.say(script({ type: "remember" }, DONE))).toBe("title: 2\nturn completed\n");
   });
 
   test.each(["explode", "explodeLater"])(

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { linkSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test, vi } from "vitest";
-import { permissionOptions } from "../../templates/testing/client.js";
+import { permissionOptions } from "../../templates/testing/host/client.js";
 import { isAlive, scratch } from "../support/plugins.js";
 import { command, DONE, script, shell, text, told, usePuppet } from "../support/puppet.js";
 

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
-import { textInput } from "../../templates/testing/client.js";
+import { textInput } from "../../templates/testing/host/client.js";
 import { isAlive, run, scratch } from "../support/plugins.js";
 import { DONE, onLinux, peakMemory, script, text, usePuppet } from "../support/puppet.js";
 

@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { permissionOptions } from "../../templates/testing/client.js";
+import { permissionOptions } from "../../templates/testing/host/client.js";
 import { DONE, script, told, usePuppet } from "../support/puppet.js";
 
 const session = (id) => ({ type: "session", id });

@@ -106,9 +106,10 @@ export const resolveNativeRoots: Hooks["resolveNativeRoots"] = () => ({ skills: 
   );
 
   test("type-checks, and passes its own tests against bb's rules", () => {
-    expect(typecheck(root)).toBe("");
-    const { status, output } = runTests(root);
-    expect(status, output).toBe(0);
+    expect([
+      typecheck(root),
+      runTests([root], "server", "declaration", "imports")[0].failed,
+    ]).toEqual(["", []]);
   });
 
   test("reaches every field of the declaration", () => {
@@ -211,9 +212,8 @@ test("an ACP spec gives a launch spec for bb's bridge, and no engine", async () 
   );
 });
 
-test.each([true, false])(
-  "with an SDK installed, its kit runs too, and decides the test (passed: %s)",
-  async (passed) => {
+test("with an SDK installed, its kit runs too, and decides the test", async () => {
+  const withKit = async (passed) => {
     const root = await createPlugin({ preset: "starter" });
     const sdk = join(root, "node_modules/@get-bb/plugin-sdk");
     mkdirSync(sdk, { recursive: true });
@@ -230,8 +230,16 @@ test.each([true, false])(
       return { passed: ${passed} };
     }`,
     );
-    const { status, output } = runTests(root, "conformance", "--reporter=verbose");
-    expect(status === 0, output).toBe(passed);
-    expect(output).toContain(passed ? "both kits run" : "the official report");
-  },
-);
+    return root;
+  };
+  const [good, bad] = runTests(
+    [await withKit(true), await withKit(false)],
+    "conformance",
+    "-t",
+    "bb's own",
+  );
+  expect([good.passed, bad.failed]).toEqual([
+    ["the bridge passes bb's own conformance kit"],
+    [expect.stringContaining("the official report")],
+  ]);
+});

@@ -88,3 +88,16 @@ test("a request from a web page is refused, even with the token", async () => {
   const headers = { authorization: `Bearer ${token}`, origin: "https://example.com" };
   expect((await fetch(url, { method: "POST", headers, body: "{}" })).status).toBe(403);
 });
+
+test("tools that are added, changed and removed reach the agent", async () => {
+  const chat = await stage.start();
+  const offered = async (...names) => {
+    chat.session.dynamicTools = names.map((name) => ({ ...dynamicTools[0], name }));
+    await chat.open(chat.thread);
+    const { args, env } = await told(chat);
+    if (args.length === 0) return [];
+    const { tools } = await (await connect({ url: args[1], token: env.TOKEN })).listTools();
+    return tools.map(({ name }) => name);
+  };
+  expect([await offered("a"), await offered("b"), await offered()]).toEqual([["a"], ["b"], []]);
+});

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { textInput } from "../../templates/testing/client.js";
+import { textInput } from "../../templates/testing/host/client.js";
 import { scratch, typecheck } from "../support/plugins.js";
 import { DONE, script, told, usePuppet } from "../support/puppet.js";
 

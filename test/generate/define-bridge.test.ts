@@ -2,22 +2,15 @@
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
+import { readPreset } from "../../generators/project/presets.js";
+import { checkTarget } from "../../generators/render/render.js";
 import { loadSpec } from "../../schema/load.js";
-import { checkTarget } from "../../generators/render.js";
-import { readPreset } from "../../generators/presets.js";
 import { runConformance } from "../../templates/testing/define-bridge/conformance.js";
 import { MemoryHost } from "../../templates/testing/define-bridge/host.js";
 import { provided } from "../../templates/testing/define-bridge/sdk.js";
 import { shapeProblem } from "../../templates/testing/define-bridge/shapes.js";
-import { startFakes } from "../../templates/testing/fakes.js";
-import {
-  createPlugin,
-  isAlive,
-  readJson,
-  runTests,
-  specWith,
-  typecheck,
-} from "../support/plugins.js";
+import { startFakes } from "../../templates/testing/host/fakes.js";
+import { createPlugin, isAlive, readJson, specWith, typecheck } from "../support/plugins.js";
 import { DONE, puppetSpec, script, shell, text } from "../support/puppet.js";
 
 function useBridge(options, fixture) {
@@ -52,12 +45,6 @@ describe("acme", () => {
     { preset: "acme" },
     { command: "acme-agent", fakeAgent: "test/acme-agent.mjs" },
   );
-
-  test("type-checks and passes its own tests", () => {
-    expect(typecheck(stage.root)).toBe("");
-    const { status, output } = runTests(stage.root);
-    expect(status, output).toBe(0);
-  });
 
   test("declares the guide's values", async () => {
     const { DECLARATION, CAPABILITIES } = await stage.load("declaration.ts");

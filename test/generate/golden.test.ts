@@ -1,27 +1,36 @@
-import { existsSync, readdirSync, rmSync } from "node:fs";
+// acme is kept whole. Of every other plugin, only what depends on its spec, and the list of files.
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
-import { cli, scratch } from "../support/plugins.js";
+import { presetNames } from "../../generators/project/presets.js";
+import { createPlugin } from "../support/plugins.js";
 import { treeOf } from "../support/tree.js";
 
+const dependsOnSpec = ([path, content]) =>
+  path === "package.json" || (/\.tsx?$/.test(path) && content.startsWith("// Generated"));
+
 test.each([
-  ["acme", ["acme"]],
-  ["acme-define-bridge", ["acme", "--target", "define-bridge"]],
-  ["echo", ["echo"]],
-])("the golden %s is what the CLI makes", async (golden, args) => {
-  const parent = scratch();
-  expect(cli(parent, args).status).toBe(0);
-  const tree = treeOf(join(parent, args[0]));
+  ...presetNames().map((preset) => [preset, { preset }]),
+  ["acme-define-bridge", { preset: "acme", target: "define-bridge" }],
+])("the golden %s is what create makes", async (golden, given) => {
+  const tree = treeOf(await createPlugin(given));
+  // The hash of the generator's source would alter a snapshot where no output has changed.
+  tree["provider.lock.json"] = tree["provider.lock.json"].replace(/\+[\da-f]{12}"/, '"');
+  const kept = new Map(
+    Object.entries(tree).filter((file) => golden === "acme" || dependsOnSpec(file)),
+  );
   const folder = `test/__snapshots__/${golden}`;
   const strays = () =>
-    Object.keys(existsSync(folder) ? treeOf(folder) : {}).filter((path) => !(path in tree));
+    Object.keys(existsSync(folder) ? treeOf(folder) : {}).filter((path) => !kept.has(path));
   if (inject("updatesSnapshots")) for (const path of strays()) rmSync(join(folder, path));
 
-  await expect(`${Object.keys(tree).join("\n")}\n`).toMatchFileSnapshot(
-    `../__snapshots__/${golden}.files.txt`,
-  );
-  for (const [path, content] of Object.entries(tree))
+  const byFolder = Object.keys(tree).reduce((all, path) => {
+    const [, parent, name] = /^(.*\/)?(.*)/.exec(path);
+    return all.set(parent ?? "./", [...(all.get(parent ?? "./") ?? []), name]);
+  }, new Map());
+  const list = [...byFolder].map(([parent, names]) => `${parent}: ${names.join(" ")}\n`).join("");
+  await expect(list).toMatchFileSnapshot(`../__snapshots__/${golden}.files.txt`);
+  for (const [path, content] of kept)
     await expect(content).toMatchFileSnapshot(`../__snapshots__/${golden}/${path}`);
   expect(strays()).toEqual([]);
-  expect(readdirSync(parent)).toEqual([args[0]]);
 });

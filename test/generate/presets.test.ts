@@ -1,21 +1,27 @@
-// A snapshot is not proof: each preset's plugin is type-checked, tested and bundled.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { describe, expect, test } from "vitest";
-import { presetNames, readPreset } from "../../generators/presets.js";
-import { validate } from "../../generators/validate.js";
-import { cli, createPlugin, readJson, runTests, specWith, typecheck } from "../support/plugins.js";
+import { advisoriesFor, presetNames, readPreset } from "../../generators/project/presets.js";
+import { loadSpec } from "../../schema/load.js";
+import { ODD, ODD_SPEC } from "../support/odd.js";
+import { cli, createPlugin, readJson, specWith, typecheck } from "../support/plugins.js";
 import { treeOf } from "../support/tree.js";
 
 describe.each(presetNames())("the preset %s", (preset) => {
-  test("gives a plugin that type-checks and passes its own tests, under any name", async () => {
-    const root = await createPlugin({ preset, name: "my-own" });
-    expect(readJson(root, "package.json").bbProvider.id).toBe("my-own");
-    expect(typecheck(root)).toBe("");
-    const { status, output } = runTests(root);
-    expect(status, output).toBe(0);
-  });
+  test.skipIf(preset === "openai-chat")(
+    "has starter files that import only the public surface",
+    async () => {
+      const root = await createPlugin({ preset });
+      const { generated } = readJson(root, "provider.lock.json");
+      const imports = Object.entries(treeOf(root)).flatMap(([path, content]) =>
+        path in generated ? [] : (content.match(/\/(runtime|kit)\/[^"]*(?=";)/g) ?? []),
+      );
+      expect(
+        imports.filter((path) => !/^\/(runtime|runtime\/app|kit)\/index\.js$/.test(path)),
+      ).toEqual([]);
+    },
+  );
 
   test("bundles with no node_modules, where only bb's own imports are external", async () => {
     const root = await createPlugin({ preset, hasModules: false });
@@ -49,21 +55,6 @@ describe.each(presetNames())("the preset %s", (preset) => {
   });
 });
 
-test.each([
-  ["a plain one", {}],
-  [
-    "one that ends only on exit",
-    { agent: { transport: "per-turn" }, dialect: [{ on: "exit", end: "completed" }] },
-  ],
-  ["one whose command is a path", { agent: { command: "/opt/some where/agent" } }],
-  ["a module", { agent: { transport: "module", command: undefined, send: undefined } }],
-])("a spec with no fake of its own still passes its tests: %s", async (_, changes) => {
-  const root = await createPlugin({ spec: specWith(changes) });
-  expect(typecheck(root)).toBe("");
-  const { status, output } = runTests(root, "conformance");
-  expect(status, output).toBe(0);
-});
-
 test("a plugin gets only the engine modules that its spec uses", async () => {
   const paths = Object.keys(treeOf(await createPlugin({ spec: specWith() }))).join("\n");
   expect(paths).toContain("src/runtime/transport/cli.ts");
@@ -85,40 +76,10 @@ test("templates put every value through a helper", () => {
 });
 
 test("text in a spec stays text", async () => {
-  const odd = "a\"b'c`d${process.exit(3)}*/{{x}}</script>\\\u2028$&";
-  const schema = {
-    type: "object",
-    description: odd,
-    properties: { type: { const: odd }, [odd]: { enum: [odd], description: odd } },
-  };
-  const spec = specWith({
-    provider: {
-      name: odd,
-      description: odd,
-      models: [{ id: odd, label: odd }],
-      bridgeOptions: { [odd]: odd },
-    },
-    settings: {
-      "odd-key": { type: "select", label: odd, options: [odd], default: odd, env: "ODD" },
-    },
-    agent: { args: [odd], env: { ODD: odd }, send: { prompt: { [odd]: "=prompt.text" } } },
-    events: { odd: schema, "0-dd": schema, "0_dd": schema },
-    tools: { [odd]: { command: odd, presentation: { title: odd } } },
-    extensions: { "1st": { item: schema } },
-    renderers: ["1st", "command"],
-    bbTools: { odd: { description: odd, parameters: schema, result: odd } },
-    dialect: [
-      { when: { type: odd, [odd.replaceAll(".", "")]: odd }, message: { whole: odd } },
-      { when: { type: "done" }, end: "completed" },
-    ],
-  });
-  const root = await createPlugin({ spec });
-  expect(readJson(root, "package.json").bb.name).toBe(odd);
+  const root = await createPlugin({ spec: ODD_SPEC });
+  expect(readJson(root, "package.json").bb.name).toBe(ODD);
   expect(readFileSync(join(root, "README.md"), "utf8")).not.toContain("</script>");
-  expect(typecheck(root)).toBe("");
-  const { status, output } = runTests(root);
-  expect(status, output).toBe(0);
-  expect(typecheck(await createPlugin({ spec, target: "define-bridge" }))).toBe("");
+  expect(typecheck(await createPlugin({ spec: ODD_SPEC, target: "define-bridge" }))).toBe("");
 });
 
 test("a copy of an unsafe preset is pointed to the changelog at every run, and no preset is one", async () => {
@@ -127,5 +88,5 @@ test("a copy of an unsafe preset is pointed to the changelog at every run, and n
   for (const _ of [1, 2])
     expect(cli(root, ["generate"]).stderr).toMatch(/is unsafe[^]*CHANGELOG\.md/);
   for (const preset of presetNames())
-    expect(await validate(await createPlugin({ preset }))).toEqual([]);
+    expect(advisoriesFor(loadSpec(readPreset(preset, preset).spec, "f").facts.spec)).toEqual([]);
 });

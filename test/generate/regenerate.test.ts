@@ -197,13 +197,32 @@ test("a removed feature takes its files and keys along, but not the author's edi
   edit(root, "provider.yaml", (text) => text.replace(/^renderers.*/m, ""));
   const { warnings } = await generate(root);
   expect(
-    ["src/app.tsx", "src/runtime/app", "test/app.test.tsx"].filter((path) =>
-      existsSync(join(root, path)),
-    ),
+    ["src/app.tsx", "test/app.test.tsx"].filter((path) => existsSync(join(root, path))),
   ).toEqual([]);
   expect(treeOf(root)["src/rows/tool.tsx"]).toContain("// mine");
   expect(warnings).toMatchObject([{ file: join(root, "src/rows/tool.tsx") }]);
   expect(treeOf(root)["package.json"]).not.toMatch(/react|app\.tsx/);
+});
+
+test("an engine file stays while a file of the author's imports it, directly or not", async () => {
+  const probe = join(root, "src/runtime/recipes/probe.ts");
+  edit(root, "provider.yaml", (text) => `${text}recipes: { health: {} }\n`);
+  await generate(root);
+  writeFileSync(join(root, "src/mine.ts"), "export * from './runtime/recipes/version';");
+  edit(root, "provider.yaml", (text) => text.replace("recipes: { health: {} }\n", ""));
+  expect(await changed()).toContain("removed src/runtime/recipes/health.ts");
+  expect(existsSync(probe)).toBe(true);
+  rmSync(join(root, "src/mine.ts"));
+  await generate(root);
+  expect(existsSync(probe)).toBe(false);
+});
+
+test("so does any other generated file that an ejected one imports, and the author is told", async () => {
+  await eject(join(root, "src/dialect.ts"));
+  edit(root, "provider.yaml", (text) => text.replace(/^events:\n( .*\n)+/m, ""));
+  const { warnings } = await generate(root);
+  expect(warnings).toContainEqual(expect.objectContaining({ file: join(root, "src/events.ts") }));
+  expect(treeOf(root)["src/events.ts"]).toBe(treeOf(pristine)["src/events.ts"]);
 });
 
 test("a change of target gives what a new plugin for that target has, both ways", async () => {

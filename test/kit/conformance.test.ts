@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { textInput } from "../../templates/testing/client.js";
-import { RULES, runConformance } from "../../templates/testing/conformance.js";
+import { textInput } from "../../templates/testing/host/client.js";
 import { checkRecording } from "../../templates/testing/recorded.js";
+import { RULES, runConformance } from "../../templates/testing/rules/conformance.js";
 import { smallBridge } from "./small-bridge.js";
 
 function conform(fault) {
@@ -14,14 +14,7 @@ function conform(fault) {
   const icons = { pluginId: "demo", names: ["mark"] };
   return runConformance(
     bridge,
-    {
-      cwd: "/",
-      promptInput,
-      zeroWorkPromptInput,
-      interruptiblePromptInput,
-      icons,
-      probe: bridge.probe,
-    },
+    { cwd: "/", promptInput, zeroWorkPromptInput, interruptiblePromptInput, icons },
     200,
   );
 }
@@ -50,11 +43,6 @@ const BROKEN_BY = {
   "recovery/session-archived": "no-hint",
   "session/threads-independent": "one-thread",
   "stop/interrupt-settles-before-result": "settles-late",
-  "config/env-reaches-agent": "no-env",
-  "config/tools-at-start": "no-tools",
-  "config/tools-added-after-empty-start": "tools-not-added",
-  "config/tools-change-applies": "tools-not-changed",
-  "config/tools-removed": "tools-not-removed",
   "wire/every-line": "no-reset",
 };
 

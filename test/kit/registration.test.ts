@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { registrationProblems } from "../../templates/testing/registration-rules.js";
+import { registrationProblems } from "../../templates/testing/rules/registration.js";
 import { startServer } from "../../templates/testing/server.js";
 import { readJson } from "../support/plugins.js";
 

@@ -9,19 +9,9 @@ export function smallBridge(fault) {
     send({ method: "thread/delta", params: { threadId, deltas } });
   const refuse = (code, data) => Promise.reject({ code, message: "No.", data });
 
-  function open(method, { threadId, options, dynamicTools = [] }) {
+  function open(method, { threadId }) {
     const providerThreadId = `p${++count}`;
-    const before = threads.get(threadId)?.tools;
-    const names = dynamicTools.map(({ name }) => name);
-    const keepsOld =
-      before &&
-      (is("tools-not-added")
-        ? !before.length
-        : is("tools-not-changed")
-          ? names.length && before.length
-          : is("tools-not-removed") && !names.length);
-    const tools = is("no-tools") ? [] : keepsOld ? before : names;
-    threads.set(threadId, { env: is("no-env") ? {} : options.envVars, tools });
+    threads.set(threadId, {});
     if (!is(`${method}-unannounced`))
       send({ method: "thread/identity", params: { threadId, providerThreadId } });
     if (!is("no-reset")) emit(threadId, { kind: "session.reset" });
@@ -114,6 +104,5 @@ export function smallBridge(fault) {
     send: (line) => void receive(line),
     onLine: (listener) => (write = listener),
     ended: new Promise(() => {}),
-    probe: { observe: async ({ threadId }) => threads.get(threadId) },
   };
 }

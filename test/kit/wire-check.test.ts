@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { WireCheck } from "../../templates/testing/wire-check.js";
-import { misfit, resultMisfit } from "../../templates/testing/wire-schema.js";
+import { WireCheck } from "../../templates/testing/rules/wire-check.js";
+import { misfit, resultMisfit } from "../../templates/testing/rules/wire-schema.js";
 
 const threadId = "t";
 const clientRequestId = "creq_2222222223";

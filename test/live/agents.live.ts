@@ -12,7 +12,7 @@ import { networkInterfaces } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { Chat } from "../../templates/testing/chat.js";
-import { permissionOptions, textInput } from "../../templates/testing/client.js";
+import { permissionOptions, textInput } from "../../templates/testing/host/client.js";
 import { Sandbox } from "../../templates/testing/sandbox.js";
 import { createPlugin, isAlive } from "../support/plugins.js";
 import { command as mention } from "../support/puppet.js";

@@ -3,7 +3,7 @@ import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { derivedFiles } from "../../generators/build/index.js";
-import { presetNames, readPreset } from "../../generators/presets.js";
+import { presetNames, readPreset } from "../../generators/project/presets.js";
 import { readJson } from "../support/plugins.js";
 
 const schema = readJson("schema/provider.schema.json");

@@ -1,7 +1,7 @@
 // Each case is compiled into a real plugin, type-checked, bundled and run.
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { bundle } from "../../templates/testing/bundle.js";
+import { bundle } from "../../templates/testing/host/bundle.js";
 import { createPlugin, specWith, typecheck } from "../support/plugins.js";
 
 const event = {

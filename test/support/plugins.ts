@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { inject } from "vitest";
 import { stringify } from "yaml";
@@ -84,11 +84,48 @@ export function typecheck(folder) {
   ).output;
 }
 
-/** Runs a plugin's own tests. */
-export function runTests(folder, ...args) {
-  return run(process.execPath, [resolve("node_modules/vitest/vitest.mjs"), "run", ...args], {
-    cwd: folder,
+/** Runs the plugins' own tests, all in one vitest. Gives each plugin's test names by outcome. */
+export function runTests(folders, ...filters) {
+  const home = scratch();
+  // Each plugin's own config, and its folder as the working one, as `npm test` has them.
+  const projects = folders.map((root, index) => {
+    const enter = join(root, "enter.mjs");
+    writeFileSync(enter, `process.chdir(${JSON.stringify(root)});`);
+    return {
+      extends: join(root, "vitest.config.ts"),
+      root,
+      test: { name: `${index}`, setupFiles: [enter], isolate: false },
+    };
+  });
+  writeFileSync(
+    join(home, "vitest.config.mjs"),
+    `export default ${JSON.stringify({ test: { projects } })};`,
+  );
+  const vitest = [
+    resolve("node_modules/vitest/vitest.mjs"),
+    "run",
+    "--maxWorkers=2",
+    "--reporter=json",
+    "--outputFile=out.json",
+  ];
+  const { output } = run(process.execPath, [...vitest, ...filters], {
+    cwd: home,
     env: { CI: "true" },
+  });
+  if (!existsSync(join(home, "out.json"))) throw new Error(output);
+  const { testResults } = readJson(home, "out.json");
+  return folders.map((root) => {
+    const files = testResults.filter(({ name }) => name.startsWith(`${root}/`));
+    const tests = files.flatMap(({ assertionResults }) => assertionResults);
+    const having = (wanted) => tests.filter(({ status }) => status === wanted);
+    const failures = having("failed").map(
+      ({ title, failureMessages }) => `${title}: ${failureMessages}`,
+    );
+    return {
+      failed: [...files.flatMap(({ message }) => message || []), ...failures],
+      passed: having("passed").map(({ title }) => title),
+      skipped: having("skipped").map(({ title }) => title),
+    };
   });
 }
 

@@ -39,10 +39,11 @@ const actions = {
     while (inbox.length === 0) await sleep(5);
     await print({ type: "whole", text: JSON.stringify(inbox.shift()) });
   },
-  tell() {
+  tell: () => actions.tellAs("whole"),
+  tellAs(type) {
     const files = process.env.PUPPET_FILE && readFileSync(process.env.PUPPET_FILE, "utf8");
     return print({
-      type: "whole",
+      type,
       text: JSON.stringify({ pid: process.pid, args, env: process.env, heard, files }),
     });
   },

@@ -5,7 +5,7 @@ import { join } from "node:path";
 
 /** Builds the CLI that the tests run, and gives them a folder to work in. */
 export default function setup(project) {
-  execFileSync(process.execPath, ["build.config.mjs"], { stdio: "inherit" });
+  execFileSync(process.execPath, ["build.config.mjs", "--no-types"], { stdio: "inherit" });
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "create-bb-provider-")));
   project.provide("scratch", folder);
   project.provide(

@@ -1,7 +1,7 @@
 import type { Facts } from "../../../schema/facts.js";
 import { REASONING_LADDER } from "../../../schema/spec/provider.js";
-import { declaredModes } from "../../model.js";
-import type { Choice, ProviderModel } from "../../model.js";
+import { declaredModes } from "../../render/model.js";
+import type { Choice, ProviderModel } from "../../render/model.js";
 
 export function declarationOf(facts: Facts, model: ProviderModel): object {
   const { provider, agent, recipes, hostRpc } = facts.spec;

@@ -6,7 +6,7 @@ import extensionRow from "../../../templates/plugin/bb/extension-row.tsx.hbs";
 import host from "../../../templates/plugin/bb/host.ts.hbs";
 import server from "../../../templates/plugin/bb/server.ts.hbs";
 import { pascalCase, UniqueNames } from "../../compile/code.js";
-import { staticFiles } from "../../static-files.js";
+import { staticFiles } from "../../render/static-files.js";
 import type { Source, Target, TargetInput, TargetOutput } from "../target.js";
 import { capabilitiesOf, declarationOf } from "./declaration.js";
 import { hostData } from "./host.js";
@@ -20,12 +20,7 @@ const LABELS_SDK = "0.6.56";
 /** The version whose ACP kit the launch spec was read from. */
 const ACP_SDK = "0.6.131";
 
-export const bb: Target = {
-  check: () => [],
-  serves: () => true,
-  servesBbTools: true,
-  emit,
-};
+export const bb: Target = { check: () => [], serves: () => true, servesBbTools: true, emit };
 
 function emit(input: TargetInput): TargetOutput {
   const { facts, model, types } = input;
@@ -98,7 +93,10 @@ function emit(input: TargetInput): TargetOutput {
       ...(spec.renderers.includes("tool") ? staticFiles("bb-tool-row", "needed") : []),
     ],
     icons: Object.values(facts.icons),
-    kit: ["test/kit/sdk.ts", ...(isAcp ? [] : ["test/kit/bootstrap.mjs", "test/kit/chat.ts"])],
+    kit: [
+      "test/kit/sdk.ts",
+      ...(isAcp ? [] : ["test/kit/host/bootstrap.mjs", "test/kit/index.ts"]),
+    ],
     hasRenderers,
   };
 }

@@ -1,9 +1,35 @@
 // What a spec can ask for that the `defineBridge` guide has no shape for.
 import type { Facts } from "../../../schema/facts.js";
 import type { Finding, Path } from "../../../schema/problem.js";
-import { ROW_KINDS } from "../../../schema/spec/dialect.js";
+import { ROW_KINDS, VERBS } from "../../../schema/spec/dialect.js";
+import type { Verb } from "../../../schema/spec/dialect.js";
 
-const RAW_VERBS = ["reasoning", "item", "state", "title", "compacted"] as const;
+/** Whether the guide has a shape for what each verb says. */
+const VERB_FATES = {
+  set: "kept",
+  keep: "kept",
+  session: "kept",
+  ready: "kept",
+  send: "kept",
+  checkpoint: "kept",
+  hook: "kept",
+  message: "shown",
+  call: "shown",
+  output: "shown",
+  approve: "shown",
+  result: "shown",
+  usage: "shown",
+  rateLimit: "shown",
+  warn: "shown",
+  fail: "shown",
+  end: "shown",
+  title: "raw",
+  reasoning: "raw",
+  item: "raw",
+  state: "raw",
+  compacted: "raw",
+  ask: "refused",
+} satisfies Record<Verb, "kept" | "shown" | "raw" | "refused">;
 const DECLARED_ONLY_ON_BB = [
   "serviceTiers",
   "composerActions",
@@ -66,9 +92,11 @@ export function gapsOf(facts: Facts): Finding[] {
       );
   }
   for (const { row, path } of facts.rows) {
-    for (const verb of RAW_VERBS)
-      if (row[verb] !== undefined) gap([...path, verb], `${verb} goes out through ctx.raw.`);
-    if (row.ask) gap([...path, "ask"], "questions are refused, as the guide shows only approvals.");
+    for (const verb of VERBS.filter((each) => row[each] !== undefined)) {
+      if (VERB_FATES[verb] === "raw") gap([...path, verb], `${verb} goes out through ctx.raw.`);
+      if (VERB_FATES[verb] === "refused")
+        gap([...path, verb], "questions are refused, as the guide shows only approvals.");
+    }
   }
   return gaps;
 }

@@ -10,8 +10,8 @@ import type { Code } from "../../compile/code.js";
 import { Imports } from "../../compile/imports.js";
 import { bridgeSettings } from "../../compile/provider.js";
 import { ValueCompiler } from "../../compile/value.js";
-import type { ProviderModel } from "../../model.js";
-import { staticFiles } from "../../static-files.js";
+import type { ProviderModel } from "../../render/model.js";
+import { staticFiles } from "../../render/static-files.js";
 import type { Source, Target, TargetInput, TargetOutput } from "../target.js";
 import { gapsOf, isDerivable } from "./gaps.js";
 

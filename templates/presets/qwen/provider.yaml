@@ -29,7 +29,7 @@ agent:
     - [--model, =options.model]
     - [--mcp-config, '=files["mcp.json"]']
     - [--resume, =session.resumeId ?? session.forkOf]
-    - =!!session.forkOf && "--fork-session"
+    - =session.forkOf && "--fork-session"
   protect: [.qwen, .agents, .mcp.json, .lsp.json, .env]
   env:
     QWEN_CODE_SYSTEM_DEFAULTS_PATH: =files["defaults.json"]

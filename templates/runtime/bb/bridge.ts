@@ -1,15 +1,14 @@
 import { join } from "node:path";
+import { invalid, Refusal, requireParts, requireText } from "../contract/refusal.js";
 import { within } from "../deadline.js";
-import { invalid, requireParts, requireText } from "../params.js";
 import type { Provider } from "../provider.js";
 import type { ProbeContext, SessionContext } from "../recipes/context.js";
-import { Refusal } from "../refusal.js";
-import type { Thread } from "../thread.js";
-import { Threads } from "../threads.js";
-import type { Opening } from "../threads.js";
+import type { Thread } from "../thread/thread.js";
+import { Threads } from "../thread/threads.js";
+import type { Opening } from "../thread/threads.js";
 import { toLabel, toList } from "../values.js";
 import type { Dictionary } from "../values.js";
-import { childEnvironment, readChoices, readInput } from "./params.js";
+import { childEnvironment, readChoices, readInput } from "./choices.js";
 import { Rpc } from "./rpc.js";
 import type { Method } from "./rpc.js";
 import { WireSink } from "./sink.js";
@@ -156,7 +155,7 @@ export class Bridge {
 
   private identity(thread: Thread): object {
     const sessionRestorable = this.provider.resumesBy !== undefined;
-    return { providerThreadId: thread.conversation.handle, sessionRestorable };
+    return { providerThreadId: thread.handle, sessionRestorable };
   }
 
   private async shutDown(): Promise<void> {

@@ -1,6 +1,13 @@
 // The engine's reports as deltas of bb's grammar 3.
-import type { Outcome, Place, Presentation, Problem } from "../report.js";
-import type { RateLimit, Report, Row } from "../report.js";
+import type {
+  Outcome,
+  Place,
+  Presentation,
+  Problem,
+  RateLimit,
+  Report,
+  Row,
+} from "../contract/sink.js";
 import { toTokenUsage } from "../timeline/usage.js";
 
 export type Delta = { kind: string } & Record<string, unknown>;

@@ -1,5 +1,5 @@
 // The payloads of what a bridge asks of bb, and the meaning of the answers.
-import type { Approval, Question, ToolAnswer } from "../report.js";
+import type { Approval, Question, ToolAnswer } from "../contract/sink.js";
 import { toLabel, toList } from "../values.js";
 import type { Dictionary } from "../values.js";
 

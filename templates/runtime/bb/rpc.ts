@@ -1,5 +1,5 @@
-import { Refusal } from "../refusal.js";
-import type { RefusalKind } from "../refusal.js";
+import { Refusal } from "../contract/refusal.js";
+import type { RefusalKind } from "../contract/refusal.js";
 import { masked } from "../secrets.js";
 import { isRecord, messageOf, parseJson } from "../values.js";
 import type { Dictionary } from "../values.js";

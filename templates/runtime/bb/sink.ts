@@ -1,4 +1,4 @@
-import type { Approval, Questionnaire, Report, Sink, ToolAnswer } from "../report.js";
+import type { Approval, Questionnaire, Report, Sink, ToolAnswer } from "../contract/sink.js";
 import { MAX_FIELD_LENGTH } from "../values.js";
 import type { Dictionary } from "../values.js";
 import { errorDelta, toDelta } from "./deltas.js";

@@ -2,17 +2,16 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { bridgeError } from "@get-bb/plugin-sdk/bridge";
 import type { BridgeContext, SessionParams } from "@get-bb/plugin-sdk/bridge";
-import type { Choices } from "../options.js";
-import { requireParts, requireText } from "../params.js";
-import type { Input } from "../prompt.js";
+import { Refusal, requireParts, requireText } from "../contract/refusal.js";
+import { PERMISSION_MODES } from "../contract/scope.js";
 import type { Provider } from "../provider.js";
 import type { Recipe } from "../recipes/context.js";
-import { Refusal } from "../refusal.js";
-import { PERMISSION_MODES } from "../scope.js";
 import { masked } from "../secrets.js";
-import type { Thread } from "../thread.js";
-import { Threads } from "../threads.js";
-import type { Opening } from "../threads.js";
+import type { Choices } from "../thread/choices.js";
+import type { Input } from "../thread/prompt.js";
+import type { Thread } from "../thread/thread.js";
+import { Threads } from "../thread/threads.js";
+import type { Opening } from "../thread/threads.js";
 import { messageOf, parseJson } from "../values.js";
 import { SETTINGS_VARIABLE } from "./settings.js";
 import { ContextSink } from "./sink.js";
@@ -135,7 +134,7 @@ export class Bridge {
 
   private identity(thread: Thread): Identity {
     const sessionRestorable = this.provider.resumesBy !== undefined;
-    return { providerThreadId: thread.conversation.handle, sessionRestorable };
+    return { providerThreadId: thread.handle, sessionRestorable };
   }
 }
 

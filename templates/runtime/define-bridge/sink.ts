@@ -9,7 +9,7 @@ import type {
   Row,
   Sink,
   ToolAnswer,
-} from "../report.js";
+} from "../contract/sink.js";
 import { toTokenUsage } from "../timeline/usage.js";
 
 /** bb retries a refused turn only if it knows when. This is the wait when the agent does not say. */

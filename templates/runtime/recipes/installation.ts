@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { sep } from "node:path";
-import { invalid } from "../params.js";
+import { invalid } from "../contract/refusal.js";
 import { findExecutable } from "../transport/executable.js";
 import type { Executable } from "../transport/executable.js";
 import type { Recipe } from "./context.js";

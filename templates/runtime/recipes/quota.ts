@@ -1,4 +1,4 @@
-import { Refusal } from "../refusal.js";
+import { Refusal } from "../contract/refusal.js";
 import { masked } from "../secrets.js";
 import { toEpochMs } from "../timeline/problems.js";
 import { messageOf, oneOf, toLabel, toList, toNumber } from "../values.js";

@@ -1,4 +1,4 @@
-import type { Report, Sink } from "../report.js";
+import type { Report, Sink } from "../contract/sink.js";
 import { MAX_FIELD_LENGTH } from "../values.js";
 
 /**

@@ -1,4 +1,4 @@
-import type { Item, Presentation } from "../report.js";
+import type { Item, Presentation } from "../contract/sink.js";
 import { oneOf, shorten, toLabel } from "../values.js";
 
 export interface PresentationFields {

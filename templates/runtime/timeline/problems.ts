@@ -1,7 +1,7 @@
-import type { Problem, RateLimit } from "../report.js";
+import type { Problem, RateLimit } from "../contract/sink.js";
+import type { RateLimitFields, WarnFields } from "../contract/verbs.js";
 import { masked } from "../secrets.js";
 import { oneOf, toCount, toLabel, toNumber } from "../values.js";
-import type { ProblemFields, RateLimitFields } from "../verbs.js";
 
 export const ERROR_CATEGORIES = [
   "bad-request",
@@ -35,7 +35,7 @@ const CATEGORY_OF_STATUS: Record<number, string> = {
   529: "overloaded",
 };
 
-export function toProblem(fields: ProblemFields, fallback: string): Problem {
+export function toProblem(fields: WarnFields, fallback: string): Problem {
   const status = toCount(fields.status);
   return {
     message: masked(toLabel(fields.message, 8192) ?? fallback),

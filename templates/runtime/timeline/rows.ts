@@ -1,8 +1,16 @@
 // From an entry of the spec's tool table to a row that is valid on the wire.
-import type { FileChange, Item, PlanStep } from "../report.js";
-import type { Scope } from "../scope.js";
-import { isPresent, isRecord, MAX_FIELD_LENGTH, oneOf, shorten } from "../values.js";
-import { toLabel, toList, toText } from "../values.js";
+import type { Scope } from "../contract/scope.js";
+import type { FileChange, Item, PlanStep } from "../contract/sink.js";
+import {
+  isPresent,
+  isRecord,
+  MAX_FIELD_LENGTH,
+  oneOf,
+  shorten,
+  toLabel,
+  toList,
+  toText,
+} from "../values.js";
 import type { Dictionary, Loose } from "../values.js";
 import type { PresentationFields } from "./presentation.js";
 

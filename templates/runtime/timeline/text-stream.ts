@@ -1,6 +1,6 @@
-import type { Channel, Place } from "../report.js";
+import type { Channel, Place } from "../contract/sink.js";
+import type { TextFields } from "../contract/verbs.js";
 import { MAX_FIELD_LENGTH, toText } from "../values.js";
-import type { TextFields } from "../verbs.js";
 import type { Outbox } from "./outbox.js";
 
 /** How much shown text is remembered, to recognise it when the agent repeats it whole. */

@@ -1,6 +1,6 @@
-import type { Tokens } from "../report.js";
+import type { Tokens } from "../contract/sink.js";
+import type { UsageFields } from "../contract/verbs.js";
 import { toCount } from "../values.js";
-import type { UsageFields } from "../verbs.js";
 import type { Outbox } from "./outbox.js";
 
 const NONE: Tokens = { input: 0, cached: 0, output: 0, reasoning: 0 };
@@ -37,6 +37,10 @@ export class UsageMeter {
   private contextUsed?: number;
   private contextSize?: number;
 
+  resume(reported: Tokens | undefined): void {
+    this.reported = reported;
+  }
+
   add(fields: UsageFields, isSubagent: boolean): void {
     const input = toCount(fields.input);
     const output = toCount(fields.output);
@@ -69,7 +73,7 @@ export class UsageMeter {
     this.current = undefined;
   }
 
-  report(outbox: Outbox): void {
+  report(outbox: Pick<Outbox, "add">): void {
     this.endPrompt();
     const { earlier: last, contextUsed: used, contextSize: size } = this;
     this.earlier = this.contextUsed = undefined;

@@ -1,6 +1,6 @@
 // The `process` and `per-turn` transports: an agent that is a command.
-import { Refusal } from "../refusal.js";
-import type { PromptScope } from "../scope.js";
+import { Refusal } from "../contract/refusal.js";
+import type { PromptScope } from "../contract/scope.js";
 import { noteSecrets } from "../secrets.js";
 import { isPresent, messageOf, toText } from "../values.js";
 import { Child } from "./child.js";

@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { Refusal } from "../refusal.js";
+import { Refusal } from "../contract/refusal.js";
 import type { Environment } from "./transport.js";
 
 /** The `commandEnv` of a command that is a path, for which no fake on the PATH could stand in. */

@@ -1,7 +1,7 @@
 // Gives bb's tools to an agent CLI, as an MCP server on loopback that lives as long as the agent.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import type { ToolAnswer } from "../report.js";
+import type { ToolAnswer } from "../contract/sink.js";
 import { isRecord, messageOf } from "../values.js";
 import type { McpEndpoint } from "./cli.js";
 import type { BbTools } from "./transport.js";

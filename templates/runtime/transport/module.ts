@@ -1,35 +1,16 @@
 // The `module` transport: an agent that is an async generator of the author's.
 import { setImmediate as nextTask } from "node:timers/promises";
+import type { Agent, AgentTurn } from "../contract/agent.js";
 import { within } from "../deadline.js";
-import type { PromptScope } from "../scope.js";
 import { messageOf } from "../values.js";
-import type { Loose } from "../values.js";
 import { isTraced, trace } from "./trace.js";
-import type {
-  BbTools,
-  Environment,
-  LaunchContext,
-  Link,
-  Listener,
-  Transport,
-} from "./transport.js";
+import type { LaunchContext, Link, Listener, Transport } from "./transport.js";
 
 const ABORT_MS = 1000;
 /** A generator that never waits would starve every other thread, and the stop that ends it. */
 const EVENTS_PER_TASK = 1024;
 
-export interface AgentTurn extends PromptScope {
-  /** Aborts when the user stops the turn. Pass it to whatever you wait on. */
-  signal: AbortSignal;
-  /** The session's variables: take keys and addresses from here. */
-  env: Environment;
-  bbTools: BbTools;
-  /** The next message from the spec: the `reply` to an approval or question, or a steer. */
-  receive(): Promise<Loose>;
-}
-
-/** Runs one turn, and yields the events that the dialect maps. */
-export type Agent<Event extends object = object> = (turn: AgentTurn) => AsyncIterable<Event>;
+export type { Agent, AgentTurn };
 
 export function moduleTransport(agent: Agent): Transport {
   return {

@@ -1,6 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { statSync } from "node:fs";
-import { Refusal } from "../refusal.js";
+import { Refusal } from "../contract/refusal.js";
 import { noteSecrets } from "../secrets.js";
 import { toInvocation } from "./executable.js";
 import type { Environment } from "./transport.js";

@@ -1,9 +1,9 @@
 // How the engine reaches an agent. Only a transport knows about processes.
-import type { BbTool, ToolAnswer } from "../report.js";
-import type { Prompt, Scope } from "../scope.js";
-import type { Scratch } from "../scratch.js";
+import type { BbTools } from "../contract/agent.js";
+import type { Environment, Prompt, Scope } from "../contract/scope.js";
+import type { Scratch } from "./scratch.js";
 
-export type Environment = Record<string, string | undefined>;
+export type { BbTools, Environment };
 
 export interface Exit {
   code: number | null;
@@ -26,11 +26,6 @@ export interface Listener {
   /** All that there is to read for now has been handed over. */
   flush(): void;
   congested(): Promise<void> | undefined;
-}
-
-export interface BbTools {
-  list: BbTool[];
-  call(name: string, args: unknown): Promise<ToolAnswer>;
 }
 
 export interface LaunchContext {

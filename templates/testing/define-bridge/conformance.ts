@@ -1,8 +1,8 @@
 // The four fixtures of bb's guide, and the rules that it states, on the stand-in host.
 import type { Dictionary, Loose } from "../../runtime/values.js";
 import type { Prompts } from "../fixture.js";
-import { demand, NO_RESULT, runChecks, skip } from "../results.js";
-import type { ConformanceReport } from "../results.js";
+import { demand, NO_RESULT, runChecks, skip } from "../rules/results.js";
+import type { ConformanceReport } from "../rules/results.js";
 import { MemoryHost } from "./host.js";
 
 const ALWAYS = [

@@ -1,7 +1,7 @@
 // The rules that need no session. The first four come before the handshake on purpose.
-import { demand } from "../results.js";
-import { resultMisfit } from "../wire-schema.js";
+import { demand } from "./results.js";
 import type { Rule, Run } from "./rule.js";
+import { resultMisfit } from "./wire-schema.js";
 
 const UNKNOWN_METHOD = -32601;
 

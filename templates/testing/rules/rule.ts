@@ -1,7 +1,7 @@
 import type { Dictionary } from "../../runtime/values.js";
-import type { Client, ThreadRef } from "../client.js";
-import { demand } from "../results.js";
-import type { WireCheck } from "../wire-check.js";
+import type { Client, ThreadRef } from "../host/client.js";
+import { demand } from "./results.js";
+import type { WireCheck } from "./wire-check.js";
 
 export interface ConformanceSession {
   cwd: string;
@@ -11,8 +11,6 @@ export interface ConformanceSession {
   interruptiblePromptInput?: Dictionary[];
   options?: Dictionary;
   icons?: { pluginId: string; names: string[] };
-  /** Tells what the agent of a thread was given. */
-  probe?: { observe(thread: ThreadRef): Promise<{ env: Dictionary; tools: string[] }> };
 }
 
 /** What the rules share. They run in order, on one bridge. */

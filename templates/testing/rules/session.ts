@@ -1,7 +1,7 @@
 // The rules for threads and turns.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ThreadRef } from "../client.js";
-import { demand, NO_RESULT, skip } from "../results.js";
+import type { ThreadRef } from "../host/client.js";
+import { demand, NO_RESULT, skip } from "./results.js";
 import { demandNo, open, turn } from "./rule.js";
 import type { Rule, Run } from "./rule.js";
 

@@ -55,9 +55,7 @@ export interface ToolEvent {
   type: "tool";
   id: string;
   name: string;
-  input?: {
-    [k: string]: unknown;
-  };
+  input?: { [k: string]: unknown };
   output?: string;
 }
 
@@ -68,10 +66,7 @@ export const isToolEvent = (event: Loose): event is Fields<ToolEvent> => event.t
  */
 export interface DoneEvent {
   type: "done";
-  usage: {
-    input: number;
-    output: number;
-  };
+  usage: { input: number; output: number };
 }
 
 export const isDoneEvent = (event: Loose): event is Fields<DoneEvent> => event.type === "done";

@@ -5,9 +5,7 @@ import { sequence } from "./runtime/expressions.js";
 import { contributions, plainJson } from "./runtime/server.js";
 
 export default function activate(bb: BbPluginApi): void {
-  const stored = bb.settings.define({
-    apiBase: { type: "string", label: "Acme API base URL" },
-  });
+  const stored = bb.settings.define({ apiBase: { type: "string", label: "Acme API base URL" } });
 
   bb.providers.register({
     ...DECLARATION,

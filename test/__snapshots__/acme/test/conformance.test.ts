@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { DECLARATION, PLUGIN_ID } from "../src/declaration.js";
 import { fixture } from "./fixture.js";
-import { runConformance, sessionOf } from "./kit/conformance.js";
+import { runConformance, sessionOf } from "./kit/rules/conformance.js";
 import { Sandbox } from "./kit/sandbox.js";
 
 const SDK = "@get-bb/plugin-sdk";

@@ -27,7 +27,5 @@ export const experimental_providerBridge = bridge.serve({
 
 export default experimental_defineHostEntry({
   contract: hostContract,
-  handlers: {
-    hostGreeting: hook("hostGreeting", hooks.hostGreeting),
-  },
+  handlers: { hostGreeting: hook("hostGreeting", hooks.hostGreeting) },
 });

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { DECLARATION, PLUGIN_ID } from "../src/declaration.js";
-import { pluginIdOf } from "./kit/plugin-id.js";
+import { pluginIdOf } from "./kit/host/plugin-id.js";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { DECLARATION, PLUGIN_ID } from "../src/declaration.js";
 import activate from "../src/server.js";
-import { registrationProblems } from "./kit/registration-rules.js";
+import { registrationProblems } from "./kit/rules/registration.js";
 import { startServer } from "./kit/server.js";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));

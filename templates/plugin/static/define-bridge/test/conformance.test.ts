@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterAll, expect, test, vi } from "vitest";
 import { fixture } from "./fixture.js";
 import { runConformance } from "./kit/define-bridge/conformance.js";
-import { startFakes } from "./kit/fakes.js";
+import { startFakes } from "./kit/host/fakes.js";
 
 const fakes = await startFakes({ root: process.cwd(), fixture });
 afterAll(() => fakes.close());

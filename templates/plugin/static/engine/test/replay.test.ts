@@ -3,9 +3,9 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { provider } from "../src/provider.js";
 import { fixture } from "./fixture.js";
-import { replay } from "./kit/replay.js";
-import { timelineText } from "./kit/timeline-text.js";
-import { parseTranscript } from "./kit/transcript.js";
+import { replay } from "./kit/transcripts/replay.js";
+import { timelineText } from "./kit/transcripts/timeline-text.js";
+import { parseTranscript } from "./kit/transcripts/transcript.js";
 
 const FOLDER = "test/transcripts";
 const names = existsSync(FOLDER)

@@ -1,8 +1,7 @@
 // Yours to edit. A whole conversation between bb's stand-in, the bundled bridge and the fake agent.
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { fixture } from "./fixture.js";
-import { Chat } from "./kit/chat.js";
-import { Sandbox } from "./kit/sandbox.js";
+import { Chat, Sandbox } from "./kit/index.js";
 
 let sandbox: Sandbox;
 let chat: Chat;

@@ -6,10 +6,7 @@ import entry from "../src/host.js";
 import { moodState, receiptItem } from "../src/schemas.js";
 import activate from "../src/server.js";
 import { fixture } from "./fixture.js";
-import { Chat } from "./kit/chat.js";
-import { checkRecording } from "./kit/recorded.js";
-import { Sandbox } from "./kit/sandbox.js";
-import { startServer } from "./kit/server.js";
+import { Chat, checkRecording, Sandbox, startServer } from "./kit/index.js";
 
 let sandbox: Sandbox;
 let chat: Chat | undefined;

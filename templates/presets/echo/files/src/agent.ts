@@ -1,7 +1,7 @@
 // Yours to edit. One scripted turn. The dialect in provider.yaml says what each event means.
 import { once } from "node:events";
 import { join } from "node:path";
-import type { Agent } from "./runtime/transport/module.js";
+import type { Agent } from "./runtime/index.js";
 
 const STAMP = "echo_stamp";
 

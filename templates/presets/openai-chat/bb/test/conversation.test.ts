@@ -1,8 +1,7 @@
 // Yours to edit. The bundled bridge against a Chat Completions endpoint on loopback.
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { fixture } from "./fixture.js";
-import { Chat } from "./kit/chat.js";
-import { Sandbox } from "./kit/sandbox.js";
+import { Chat, Sandbox } from "./kit/index.js";
 
 let sandbox: Sandbox;
 let chat: Chat;

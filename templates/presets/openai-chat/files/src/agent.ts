@@ -1,8 +1,7 @@
 // Yours to edit. One turn: calls the model until it stops asking for tools.
 import { dataOf, errorOf, request } from "./api.js";
-import type { Agent, AgentTurn } from "./runtime/transport/module.js";
-import { parseJson } from "./runtime/values.js";
-import type { Dictionary } from "./runtime/values.js";
+import { parseJson } from "./runtime/index.js";
+import type { Agent, AgentTurn, Dictionary } from "./runtime/index.js";
 
 const MAX_MODEL_CALLS = 50;
 

@@ -1,8 +1,7 @@
 // Yours to edit. bb gives this every generic tool row of the provider: branch on `row.toolName`.
 import type { ReactNode } from "react";
-import { Card, Fields, Note, Output } from "../runtime/app/parts.js";
-import type { RowProps } from "../runtime/app/props.js";
-import { isRecord } from "../runtime/values.js";
+import { Card, Fields, isRecord, Note, Output } from "../runtime/app/index.js";
+import type { RowProps } from "../runtime/app/index.js";
 
 export function ToolRow({ row, payload, Original }: RowProps): ReactNode {
   if (!isRecord(payload) || typeof payload.output !== "string") return <Original />;

@@ -1,13 +1,13 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
-import type { PermissionMode } from "../../src/runtime/scope.js";
+import type { PermissionMode } from "../../src/runtime/contract/scope.js";
 import type { Dictionary } from "../../src/runtime/values.js";
-import { Client, permissionOptions, textInput } from "./client.js";
-import type { ThreadRef } from "./client.js";
-import { timelineOf } from "./from-wire.js";
+import { Client, permissionOptions, textInput } from "./host/client.js";
+import type { ThreadRef } from "./host/client.js";
+import { WireCheck } from "./rules/wire-check.js";
+import type { Violation } from "./rules/wire-check.js";
 import type { BridgeProcess, Sandbox } from "./sandbox.js";
-import { timelineText } from "./timeline-text.js";
-import { WireCheck } from "./wire-check.js";
-import type { Violation } from "./wire-check.js";
+import { timelineOf } from "./transcripts/from-wire.js";
+import { timelineText } from "./transcripts/timeline-text.js";
 
 export interface ChatOptions {
   mode?: PermissionMode;

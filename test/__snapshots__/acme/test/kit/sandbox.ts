@@ -3,11 +3,11 @@ import { spawn } from "node:child_process";
 import type { ChildProcess } from "node:child_process";
 import { join } from "node:path";
 import { LineSplitter } from "../../src/runtime/transport/lines.js";
-import { bundle } from "./bundle.js";
-import type { BundleOptions } from "./bundle.js";
-import type { Connection } from "./client.js";
-import { kitFile, startFakes } from "./fakes.js";
-import type { FakeOptions, Fakes } from "./fakes.js";
+import { bundle } from "./host/bundle.js";
+import type { BundleOptions } from "./host/bundle.js";
+import type { Connection } from "./host/client.js";
+import { kitFile, startFakes } from "./host/fakes.js";
+import type { FakeOptions, Fakes } from "./host/fakes.js";
 
 export type SandboxOptions = BundleOptions & FakeOptions;
 
@@ -53,7 +53,7 @@ export class Sandbox {
     trace,
   }: StartOptions = {}): BridgeProcess {
     const args = [
-      kitFile(this.options, "bootstrap.mjs"),
+      kitFile(this.options, "host/bootstrap.mjs"),
       this.bundle,
       join(this.fakes.folder, "data"),
       ...(trace ? [trace] : []),

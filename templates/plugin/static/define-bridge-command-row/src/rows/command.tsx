@@ -1,6 +1,6 @@
 // Yours to edit. It draws this provider's command rows.
 import type { ComponentType, ReactNode } from "react";
-import { Card, ERROR_COLOUR, Output } from "../runtime/app/parts.js";
+import { Card, ERROR_COLOUR, Output } from "../runtime/app/index.js";
 import { readCommand } from "../text/command.js";
 
 export function CommandRow(props: Record<string, unknown>): ReactNode {

@@ -1,5 +1,5 @@
 // Yours to edit. A command row as data and as plain text, with no React, for logs and the renderer.
-import { isRecord } from "../runtime/values.js";
+import { isRecord } from "../runtime/app/index.js";
 
 export interface CommandView {
   command: string;

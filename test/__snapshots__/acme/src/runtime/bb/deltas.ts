@@ -1,7 +1,14 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
 // The engine's reports as deltas of bb's grammar 3.
-import type { Outcome, Place, Presentation, Problem } from "../report.js";
-import type { RateLimit, Report, Row } from "../report.js";
+import type {
+  Outcome,
+  Place,
+  Presentation,
+  Problem,
+  RateLimit,
+  Report,
+  Row,
+} from "../contract/sink.js";
 import { toTokenUsage } from "../timeline/usage.js";
 
 export type Delta = { kind: string } & Record<string, unknown>;

@@ -1,6 +1,6 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
 // The payloads of what a bridge asks of bb, and the meaning of the answers.
-import type { Approval, Question, ToolAnswer } from "../report.js";
+import type { Approval, Question, ToolAnswer } from "../contract/sink.js";
 import { toLabel, toList } from "../values.js";
 import type { Dictionary } from "../values.js";
 

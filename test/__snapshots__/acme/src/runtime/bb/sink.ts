@@ -1,5 +1,5 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
-import type { Approval, Questionnaire, Report, Sink, ToolAnswer } from "../report.js";
+import type { Approval, Questionnaire, Report, Sink, ToolAnswer } from "../contract/sink.js";
 import { MAX_FIELD_LENGTH } from "../values.js";
 import type { Dictionary } from "../values.js";
 import { errorDelta, toDelta } from "./deltas.js";

@@ -1,9 +1,9 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
-import type { Item, Outcome, Place, Row, Status } from "../report.js";
-import type { Scope } from "../scope.js";
+import type { Scope } from "../contract/scope.js";
+import type { Item, Outcome, Place, Row, Status } from "../contract/sink.js";
+import type { CallFields, OutputFields, ResultFields } from "../contract/verbs.js";
 import { MAX_FIELD_LENGTH, toLabel, toNumber, toText } from "../values.js";
 import type { Dictionary } from "../values.js";
-import type { CallFields, OutputFields, ResultFields } from "../verbs.js";
 import type { Outbox } from "./outbox.js";
 import { present } from "./presentation.js";
 import { toItem, toolItem } from "./rows.js";

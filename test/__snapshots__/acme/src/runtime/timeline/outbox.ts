@@ -1,5 +1,5 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
-import type { Report, Sink } from "../report.js";
+import type { Report, Sink } from "../contract/sink.js";
 import { MAX_FIELD_LENGTH } from "../values.js";
 
 /**

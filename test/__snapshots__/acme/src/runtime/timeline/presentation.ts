@@ -1,5 +1,5 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
-import type { Item, Presentation } from "../report.js";
+import type { Item, Presentation } from "../contract/sink.js";
 import { oneOf, shorten, toLabel } from "../values.js";
 
 export interface PresentationFields {

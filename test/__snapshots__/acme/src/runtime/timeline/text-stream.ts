@@ -1,7 +1,7 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
-import type { Channel, Place } from "../report.js";
+import type { Channel, Place } from "../contract/sink.js";
+import type { TextFields } from "../contract/verbs.js";
 import { MAX_FIELD_LENGTH, toText } from "../values.js";
-import type { TextFields } from "../verbs.js";
 import type { Outbox } from "./outbox.js";
 
 /** How much shown text is remembered, to recognise it when the agent repeats it whole. */

@@ -1,7 +1,7 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
-import type { Tokens } from "../report.js";
+import type { Tokens } from "../contract/sink.js";
+import type { UsageFields } from "../contract/verbs.js";
 import { toCount } from "../values.js";
-import type { UsageFields } from "../verbs.js";
 import type { Outbox } from "./outbox.js";
 
 const NONE: Tokens = { input: 0, cached: 0, output: 0, reasoning: 0 };
@@ -38,6 +38,10 @@ export class UsageMeter {
   private contextUsed?: number;
   private contextSize?: number;
 
+  resume(reported: Tokens | undefined): void {
+    this.reported = reported;
+  }
+
   add(fields: UsageFields, isSubagent: boolean): void {
     const input = toCount(fields.input);
     const output = toCount(fields.output);
@@ -70,7 +74,7 @@ export class UsageMeter {
     this.current = undefined;
   }
 
-  report(outbox: Outbox): void {
+  report(outbox: Pick<Outbox, "add">): void {
     this.endPrompt();
     const { earlier: last, contextUsed: used, contextSize: size } = this;
     this.earlier = this.contextUsed = undefined;

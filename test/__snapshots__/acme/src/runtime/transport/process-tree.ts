@@ -1,7 +1,7 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { statSync } from "node:fs";
-import { Refusal } from "../refusal.js";
+import { Refusal } from "../contract/refusal.js";
 import { noteSecrets } from "../secrets.js";
 import { toInvocation } from "./executable.js";
 import type { Environment } from "./transport.js";

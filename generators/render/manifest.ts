@@ -1,0 +1,46 @@
+import type { Facts } from "../../schema/facts.js";
+import type { Dictionary } from "../../templates/runtime/values.js";
+import type { TargetOutput } from "../targets/target.js";
+
+/** The newest majors that run on Node 20. Vite is named because npm 10 cannot install its next one. */
+const TOOLS = {
+  "@types/node": "^20.19.0",
+  ajv: "^8.21.0",
+  esbuild: "^0.28.2",
+  typescript: "^7.1.2",
+  vite: "^7.1.0",
+  vitest: "^4.1.12",
+};
+
+/** bb supplies React itself; these are for the tests and the types. */
+const REACT = {
+  "@types/react": "^19.3.0",
+  "@types/react-dom": "^19.3.0",
+  react: "^19.3.1",
+  "react-dom": "^19.3.1",
+};
+
+const NEVER_PACKED = ["!**/.env*", "!**/*.env"];
+
+const MCP = { "@modelcontextprotocol/sdk": "^1.32.3" };
+
+/** The target's part of package.json, with what every plugin has. */
+export function manifestOf(facts: Facts, output: TargetOutput, servesBbTools: boolean): Dictionary {
+  const { dependencies, ...rest } = output.manifest;
+  const tools = Object.entries({ ...TOOLS, ...(output.hasRenderers && REACT) });
+  const manifest = {
+    name: facts.packageName,
+    description: facts.spec.provider.description,
+    keywords: ["bb-plugin"],
+    type: "module",
+    // Without a list, npm packs whatever git does not ignore: recordings, but no bundles.
+    files: [
+      ...new Set(["dist", "src", "skills", ...output.icons, "PLUGIN_OVERVIEW.md", ...NEVER_PACKED]),
+    ],
+    scripts: { test: "vitest run", typecheck: "tsc --noEmit" },
+    ...rest,
+    dependencies: { ...dependencies, ...(servesBbTools && MCP) },
+    devDependencies: Object.fromEntries(tools.sort(([left], [right]) => (left < right ? -1 : 1))),
+  };
+  return JSON.parse(JSON.stringify(manifest));
+}

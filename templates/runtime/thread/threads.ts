@@ -1,0 +1,103 @@
+import { Refusal } from "../contract/refusal.js";
+import type { Session } from "../contract/scope.js";
+import type { Sink } from "../contract/sink.js";
+import type { Provider } from "../provider.js";
+import type { Choices } from "./choices.js";
+import { newSession, SessionStore } from "./store.js";
+import type { SavedSession } from "./store.js";
+import { Thread } from "./thread.js";
+
+export interface Opening {
+  threadId: string;
+  cwd: string;
+  choices: Choices;
+  sink: Sink;
+}
+
+/** Makes a copy of the agent's session at once, and gives the copy's id. */
+export type CopySession = (source: string, checkpoint: string | undefined) => Promise<string>;
+
+/** Every thread of one bridge process. */
+export class Threads {
+  readonly provider: Provider;
+  readonly store: SessionStore = new SessionStore();
+  skills: Pick<Session, "skills" | "skillRoots"> = { skills: [], skillRoots: [] };
+  private readonly threads = new Map<string, Thread>();
+
+  constructor(provider: Provider) {
+    this.provider = provider;
+  }
+
+  start(opening: Opening): Promise<Thread> {
+    return this.open(opening, crypto.randomUUID(), async () => newSession());
+  }
+
+  resume(opening: Opening, handle: string): Promise<Thread> {
+    return this.open(opening, handle, async () => this.store.load(handle));
+  }
+
+  /** Without `copy`, the launch itself forks, from `session.forkOf`. */
+  fork(
+    opening: Opening,
+    sourceHandle: string,
+    forkAt?: string,
+    copy?: CopySession,
+  ): Promise<Thread> {
+    return this.open(opening, crypto.randomUUID(), async () => {
+      const source = this.store.load(sourceHandle);
+      if (!source?.hasHistory) return source && newSession();
+      const forkOf = source.resumeId ?? source.forkOf;
+      const fork = { ...source, id: crypto.randomUUID(), resumeId: undefined };
+      if (forkOf === undefined) return fork;
+      // To edit a message, bb forks at a checkpoint, and then forks that before it has run.
+      if (!copy) return { ...fork, forkOf, forkAt: forkAt ?? source.forkAt };
+      return { ...fork, resumeId: await copy(forkOf, forkAt) };
+    });
+  }
+
+  find(threadId: string): Thread | undefined {
+    return this.threads.get(threadId);
+  }
+
+  /** bb steers only a turn that it has seen, so a steer for an unknown thread is just late. */
+  require(threadId: string, otherwise: "failed" | "stale-turn" = "failed"): Thread {
+    const thread = this.threads.get(threadId);
+    if (!thread) throw new Refusal(otherwise, `There is no session for thread ${threadId}.`);
+    return thread;
+  }
+
+  async stop(threadId: string): Promise<void> {
+    const thread = this.threads.get(threadId);
+    await thread?.stop();
+    if (this.threads.get(threadId) === thread) this.threads.delete(threadId);
+  }
+
+  async discard(threadId: string, handle?: string): Promise<void> {
+    const known = this.threads.get(threadId)?.handle ?? handle;
+    await this.stop(threadId);
+    if (known !== undefined) this.store.remove(known);
+  }
+
+  async stopAll(): Promise<void> {
+    await Promise.all([...this.threads.keys()].map((threadId) => this.stop(threadId)));
+  }
+
+  private async open(
+    { threadId, cwd, choices, sink }: Opening,
+    handle: string,
+    load: () => Promise<SavedSession | undefined>,
+  ): Promise<Thread> {
+    const { provider, store } = this;
+    const previous = this.threads.get(threadId)?.stop();
+    const session = { threadId, cwd, ...this.skills };
+    const thread = new Thread({ provider, sink, store, handle, session, after: previous });
+    this.threads.set(threadId, thread);
+    try {
+      await thread.open(choices, load);
+      return thread;
+    } catch (error) {
+      if (this.threads.get(threadId) === thread) await this.stop(threadId);
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,138 @@
+import type { Channel, Place, Row } from "../contract/sink.js";
+import type { CallFields, ResultFields } from "../contract/verbs.js";
+import { toLabel } from "../values.js";
+import { Call } from "./call.js";
+import type { CallContext } from "./call.js";
+import { TextStream } from "./text-stream.js";
+
+type Streams = Record<Channel, TextStream>;
+
+/** Finished ids are remembered to drop repeated results. A very long turn starts afresh. */
+const MAX_FINISHED = 10_000;
+
+/** The open rows of one turn: its text streams and its calls, by the agent's ids. */
+export class TurnRows {
+  private readonly context: CallContext;
+  private readonly calls = new Map<string, Call>();
+  private readonly finished = new Set<string>();
+  private readonly main: Streams;
+  private readonly children = new Map<Call, Streams>();
+
+  constructor(context: CallContext) {
+    this.context = context;
+    this.main = this.newStreams(undefined);
+  }
+
+  get hasOpenCalls(): boolean {
+    return this.calls.size > 0;
+  }
+
+  stream(channel: Channel, parentId: string | undefined): TextStream {
+    return this.streamsOf(this.parent(parentId))[channel];
+  }
+
+  /** A place for a new row. The text before it is closed, so the order is kept. */
+  nextPlace(parentId?: string): Place {
+    const parent = this.parent(parentId);
+    interrupt(this.streamsOf(parent));
+    return this.placeUnder(parent);
+  }
+
+  /** Without an id: the oldest open call, of that name if one is given. */
+  find({ id, name }: CallFields): Call | undefined {
+    const key = toLabel(id);
+    if (key !== undefined) return this.calls.get(key);
+    for (const call of this.calls.values()) {
+      if (name === undefined || call.name === name) return call;
+    }
+    return undefined;
+  }
+
+  /** Opens a call, or updates the open one with that id. */
+  call(fields: CallFields, parentId: string | undefined): Call {
+    const key = toLabel(fields.id);
+    const known = key === undefined ? undefined : this.calls.get(key);
+    known?.update(fields.input);
+    if (known) return known;
+    return this.track(new Call(this.context, this.nextPlace(parentId), fields));
+  }
+
+  /** Opens a call that the bridge makes itself, and so has a finished row for. */
+  adopt(row: Row): Call {
+    return this.track(new Call(this.context, this.nextPlace(), {}, row));
+  }
+
+  result(fields: ResultFields, parentId: string | undefined): void {
+    let call = this.find(fields);
+    if (!call && fields.name !== undefined && !this.finished.has(toLabel(fields.id) ?? "")) {
+      call = this.call(fields, parentId);
+    }
+    if (call) this.finish(call, fields);
+  }
+
+  finish(call: Call, fields: ResultFields): void {
+    if (!call.isOpen) return;
+    this.release(call);
+    call.finish(fields);
+    if (this.finished.add(call.key).size > MAX_FINISHED) this.finished.clear();
+  }
+
+  /** Closes everything. Returns the ids of the calls that had no result. */
+  clear(): string[] {
+    const ids = [...this.calls.keys()];
+    for (const call of this.calls.values()) this.abandon(call);
+    interrupt(this.main);
+    this.finished.clear();
+    return ids;
+  }
+
+  private track(call: Call): Call {
+    this.calls.set(call.key, call);
+    this.finished.delete(call.key);
+    return call;
+  }
+
+  private abandon(call: Call): void {
+    this.release(call);
+    call.abandon();
+  }
+
+  /** A delegation's rows end before it does. */
+  private release(call: Call): void {
+    this.calls.delete(call.key);
+    const streams = this.children.get(call);
+    if (!streams) return;
+    this.children.delete(call);
+    interrupt(streams);
+    for (const child of this.calls.values()) {
+      if (child.place.parent === call.place.id) this.abandon(child);
+    }
+  }
+
+  private parent(id: string | undefined): Call | undefined {
+    return id === undefined ? undefined : this.calls.get(id);
+  }
+
+  private streamsOf(parent: Call | undefined): Streams {
+    if (!parent) return this.main;
+    const streams = this.children.get(parent) ?? this.newStreams(parent);
+    this.children.set(parent, streams);
+    return streams;
+  }
+
+  private newStreams(parent: Call | undefined): Streams {
+    const stream = (channel: Channel): TextStream =>
+      new TextStream(this.context.outbox, channel, () => this.placeUnder(parent));
+    return { reasoning: stream("reasoning"), message: stream("message") };
+  }
+
+  private placeUnder(parent: Call | undefined): Place {
+    const childTurn = parent?.childTurn ?? parent?.place.childTurn;
+    return { id: this.context.outbox.newId(), parent: parent?.place.id, childTurn };
+  }
+}
+
+function interrupt(streams: Streams): void {
+  streams.reasoning.interrupt();
+  streams.message.interrupt();
+}

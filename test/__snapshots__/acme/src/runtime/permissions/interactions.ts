@@ -1,0 +1,105 @@
+// Copied by create-bb-provider, which replaces it. To change it, eject it first.
+import type { Item, Question, Sink } from "../contract/sink.js";
+import type { ApproveFields, AskFields, Decision } from "../contract/verbs.js";
+import type { Call } from "../timeline/call.js";
+import type { Outbox } from "../timeline/outbox.js";
+import { isRecord, toLabel, toList } from "../values.js";
+import type { Loose } from "../values.js";
+
+interface Waiting {
+  decide: () => Promise<Decision>;
+  settle: (decision: Decision) => void;
+}
+
+export const decided = (allowed: boolean): Decision => ({ allowed, answers: {}, choices: {} });
+
+/** What the agent waits on the user for. bb takes one request per thread at a time. */
+export class Interactions {
+  private readonly sink: Sink;
+  private readonly outbox: Outbox;
+  private readonly isAllowedUnasked: (item: Item) => boolean;
+  private queue: Waiting[] = [];
+  /** A request stays with bb until its turn ends, even if a queued prompt has taken over. */
+  private asking?: Promise<Decision>;
+
+  constructor(sink: Sink, outbox: Outbox, isAllowedUnasked: (item: Item) => boolean) {
+    this.isAllowedUnasked = isAllowedUnasked;
+    this.sink = sink;
+    this.outbox = outbox;
+  }
+
+  get isWaiting(): boolean {
+    return this.queue.length > 0;
+  }
+
+  approve(
+    call: Call,
+    { reason, alwaysAsk, reply }: ApproveFields,
+    settle: Waiting["settle"],
+  ): void {
+    if (!alwaysAsk && this.isAllowedUnasked(call.row.item)) return settle(decided(true));
+    const decide = async (): Promise<Decision> => {
+      const { place, row, isOpen } = call;
+      const approval = { place, row, reason: toLabel(reason, 4096), reply };
+      return decided(isOpen && (await this.sink.approve(approval)));
+    };
+    this.enqueue({ decide, settle });
+  }
+
+  ask(fields: AskFields, settle: Waiting["settle"]): void {
+    const questions = toList(fields.questions).flatMap(toQuestion);
+    if (questions.length === 0) return settle(decided(false));
+    const decide = async (): Promise<Decision> => {
+      const choices = await this.sink.ask({ questions, reply: fields.reply });
+      if (!choices) return decided(false);
+      const joined = Object.entries(choices).map(([id, values]) => [id, values.join(", ")]);
+      return { allowed: true, answers: Object.fromEntries(joined), choices };
+    };
+    this.enqueue({ decide, settle });
+  }
+
+  /** The prompt is over: whatever the agent still waits for is refused. */
+  refuseAll(): void {
+    const { queue } = this;
+    this.queue = [];
+    for (const waiting of queue) waiting.settle(decided(false));
+  }
+
+  /** The turn is over, so bb has dropped what it was asked. */
+  abandon(): void {
+    this.sink.abandonRequests();
+    this.asking = undefined;
+  }
+
+  private enqueue(waiting: Waiting): void {
+    if (this.queue.push(waiting) === 1) void this.work(this.queue);
+  }
+
+  private async work(queue: Waiting[]): Promise<void> {
+    for (let waiting = queue[0]; waiting; waiting = queue[0]) {
+      if (this.asking) await this.asking;
+      if (queue !== this.queue) return;
+      // bb must know the row before it is asked about it.
+      this.outbox.flush();
+      this.asking = waiting.decide().catch(() => decided(false));
+      const decision = await this.asking;
+      if (queue !== this.queue) return;
+      waiting.settle(decision);
+      if (queue !== this.queue) return;
+      queue.shift();
+    }
+  }
+}
+
+function toQuestion(fields: Loose, index: number): Question[] {
+  const prompt = toLabel(isRecord(fields) ? fields.prompt : fields, 4096);
+  if (!prompt) return [];
+  const options = toList(fields.options).flatMap((option) => {
+    const label = toLabel(isRecord(option) ? (option.label ?? option.value) : option, 1000);
+    if (!label) return [];
+    const description = toLabel(option.description, 1000);
+    return { label, value: toLabel(option.value) ?? label, description };
+  });
+  const id = toLabel(fields.id) ?? String(index);
+  return [{ id, prompt, label: toLabel(fields.label, 80), multiple: !!fields.multiple, options }];
+}

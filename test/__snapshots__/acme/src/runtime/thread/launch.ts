@@ -1,0 +1,219 @@
+// Copied by create-bb-provider, which replaces it. To change it, eject it first.
+import type { Problem, Sink } from "../contract/sink.js";
+import type { Verbs } from "../contract/verbs.js";
+import { within } from "../deadline.js";
+import type { Provider, Rows } from "../provider.js";
+import type { Notices } from "../timeline/notices.js";
+import type { Outbox } from "../timeline/outbox.js";
+import { toProblem } from "../timeline/problems.js";
+import type { Closing, Exit, LaunchContext, Link, Listener } from "../transport/transport.js";
+import { isPresent, messageOf } from "../values.js";
+import type { Turns } from "./turns.js";
+import { deafVerbs, LaunchVerbs } from "./verbs.js";
+import type { LaunchControl, VerbParts } from "./verbs.js";
+
+const READY_TIMEOUT_MS = 60_000;
+const INTERRUPT_MS = 1000;
+const SILENCE_AFTER_DROP_MS = 5000;
+const MAX_IGNORED = 1000;
+
+export type LaunchParts = VerbParts & {
+  provider: Provider;
+  sink: Pick<Sink, "congested">;
+  outbox: Pick<Outbox, "flush">;
+  notices: Pick<Notices, "unhandled">;
+  turns: Pick<Turns, "isAsked" | "heard" | "failOnSilence" | "finish">;
+};
+
+type Phase =
+  /** Prompts wait for a row to say `ready`. */
+  | { is: "greeting"; waiting: (() => void)[]; timer?: NodeJS.Timeout }
+  | { is: "ready" }
+  /** It has been asked to stop its work. */
+  | { is: "interrupted"; obeyed: () => void }
+  /** It takes no more prompts, and is heard until it has gone. */
+  | { is: "closing" }
+  /** It has gone, or is heard no more. */
+  | { is: "over" };
+
+/** One launch of the agent: feeds its output to the dialect, and its input to the transport. */
+export class Launch implements Listener, LaunchControl {
+  readonly ignored: Set<string> = new Set();
+  private readonly parts: LaunchParts;
+  private phase: Phase;
+  private say: Verbs;
+  private link?: Link;
+  private closed?: Promise<void>;
+  private prompts = 0;
+
+  constructor(parts: LaunchParts) {
+    this.parts = parts;
+    this.say = new LaunchVerbs(parts, this);
+    this.phase = parts.provider.waitsForReady ? { is: "greeting", waiting: [] } : { is: "ready" };
+  }
+
+  get hasPrompt(): boolean {
+    return this.prompts > 0;
+  }
+
+  get takesPrompts(): boolean {
+    return this.phase.is === "greeting" || this.phase.is === "ready";
+  }
+
+  async start(context: LaunchContext): Promise<void> {
+    const { provider, scope } = this.parts;
+    const greeting = provider.send.start?.(scope);
+    this.link = await provider.transport.launch(context, this);
+    this.send(greeting);
+    if (this.phase.is !== "greeting") return;
+    const late = new Error(`${provider.name} was not ready after ${READY_TIMEOUT_MS / 1000} s.`);
+    this.phase.timer = setTimeout(() => this.crash(late), READY_TIMEOUT_MS);
+  }
+
+  /** `message` is built only once the agent is ready, as it may need what the handshake gave. */
+  prompt(message: () => unknown): void {
+    this.prompts++;
+    const deliver = (): void => {
+      this.send(message());
+      this.link?.prompted();
+    };
+    if (this.phase.is === "greeting") this.phase.waiting.push(deliver);
+    else this.guard(deliver);
+  }
+
+  ready(): void {
+    const { phase } = this;
+    if (phase.is !== "greeting") return;
+    this.enter({ is: "ready" });
+    for (const deliver of phase.waiting) deliver();
+  }
+
+  send(messages: unknown): void {
+    for (const message of [messages].flat().filter(isPresent)) this.link?.send(message);
+  }
+
+  ignore(callId: string): void {
+    if (this.ignored.size >= MAX_IGNORED) this.ignored.clear();
+    if (callId !== "") this.ignored.add(callId);
+  }
+
+  event(event: object): void {
+    const { turns, provider, scope, notices } = this.parts;
+    if (this.phase.is === "over") return;
+    turns.heard();
+    try {
+      if (!provider.dialect.onLine(event, this.say, scope)) notices.unhandled(event);
+    } catch (error) {
+      this.crash(error);
+    }
+  }
+
+  text(text: string): void {
+    this.match(this.parts.provider.dialect.onText, { text });
+  }
+
+  stderr(text: string): void {
+    this.match(this.parts.provider.dialect.onStderr, { text });
+  }
+
+  oversized(): void {
+    const { provider, turns, notices } = this.parts;
+    if (this.phase.is === "over") return;
+    const message = `${provider.name} printed a line of over 64 MiB, which was dropped.`;
+    notices.warn(message);
+    turns.failOnSilence(SILENCE_AFTER_DROP_MS, toProblem({}, message));
+  }
+
+  exit(exit: Exit): void {
+    const { provider, turns } = this.parts;
+    this.enter({ is: "closing" });
+    this.match(provider.dialect.onExit, exit);
+    this.enter({ is: "over" });
+    if (exit.code === 0 && !turns.isAsked) turns.end(this, "completed");
+    const how = exit.signal ? `was ended by ${exit.signal}` : `exited with code ${exit.code}`;
+    const message = `${provider.name} ${how} before it finished the turn.`;
+    const detail = exit.error ? undefined : exit.stderr;
+    turns.end(this, "failed", toProblem({ message: exit.error, detail }, message));
+  }
+
+  flush(): void {
+    this.parts.outbox.flush();
+  }
+
+  congested(): Promise<void> | undefined {
+    return this.parts.sink.congested();
+  }
+
+  guard(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      this.crash(error);
+    }
+  }
+
+  /** Our side broke, so what the agent does next cannot be followed. Only this thread suffers. */
+  crash(error: unknown): void {
+    this.halt(toProblem({ message: messageOf(error), category: "internal" }, "The bridge failed."));
+  }
+
+  halt(problem: Problem): void {
+    const { turns, notices } = this.parts;
+    if (this.phase.is === "over") return;
+    void this.abandon("interrupt");
+    if (turns.owner === this) turns.finish("failed", problem);
+    else notices.warn(problem.message);
+  }
+
+  /** Ends the agent, and listens until it has gone. */
+  close(how: Closing): Promise<void> {
+    this.enter({ is: "closing" });
+    this.closed ??= this.link?.close(how);
+    return Promise.resolve(this.closed).then(() => this.enter({ is: "over" }));
+  }
+
+  abandon(how: Closing): Promise<void> {
+    this.enter({ is: "over" });
+    return this.close(how);
+  }
+
+  /** Asks it to stop its work. From here on, only the session's id and the tokens spent count. */
+  async interrupt(isWorking: boolean): Promise<void> {
+    const { provider, scope, conversation, usage } = this.parts;
+    const stopped = (): void => this.enter({ is: "closing" });
+    this.say = deafVerbs({
+      session: (id) => conversation.reveal(id),
+      usage: (fields) => usage.add(fields, false),
+      end: stopped,
+      fail: stopped,
+    });
+    const { interrupt } = provider.send;
+    if (!isWorking || !interrupt || !this.takesPrompts) return;
+    const obeying = new Promise<void>((obeyed) => this.enter({ is: "interrupted", obeyed }));
+    this.guard(() => this.send(interrupt(scope)));
+    await within(INTERRUPT_MS, obeying);
+  }
+
+  /** Follows `interrupt`. It does not wait for a close that is under way, which may be patient. */
+  stop(wasWorking: boolean): Promise<void> {
+    this.closed = undefined;
+    return this.close(
+      wasWorking && !this.parts.provider.send.interrupt ? "interrupt" : "wind-down",
+    );
+  }
+
+  private enter(next: Phase): void {
+    const { phase } = this;
+    if (phase.is === "over") return;
+    this.phase = next;
+    if (phase.is === "greeting") clearTimeout(phase.timer);
+    if (phase.is === "interrupted") phase.obeyed();
+  }
+
+  private match<Event>(rows: Rows<Event> | undefined, event: Event): void {
+    if (!rows || this.phase.is === "over") return;
+    this.guard(() => {
+      if (rows(event, this.say, this.parts.scope)) this.parts.turns.heard();
+    });
+  }
+}

@@ -1,9 +1,0 @@
-// Yours to edit. When provider.yaml names a new hook, it is added at the end of this file.
-import type { Hooks } from "./hook-types.js";
-
-export const health: Hooks["health"] = () => ({ status: "ready" });
-
-export const hostGreeting: Hooks["hostGreeting"] = (_input, context) => ({
-  platform: process.platform,
-  dataDir: context.experimental_paths.dataDir,
-});

@@ -1,0 +1,146 @@
+# yaml-language-server: $schema=./provider.schema.json
+# The pi coding agent, in its RPC mode.
+specVersion: 1
+
+provider:
+  id: pi-rpc
+  name: Pi RPC
+  description: Run bb threads with the pi coding agent
+  permissionModes: [accept-edits, full]
+  reasoningLevels: [none, low, medium, high, xhigh]
+  modelScope: host
+  strings:
+    signInHint: Run `pi` in a terminal, then /login.
+    installUrl: https://www.npmjs.com/package/@mariozechner/pi-coding-agent
+
+agent:
+  transport: process
+  command: pi
+  args:
+    - [--mode, rpc]
+    - [--model, =options.model]
+    - [--thinking, '=options.reasoningLevel.replace("none", "off")']
+    - [--append-system-prompt, '=files["instructions.md"]']
+    - [--extension, '=files["ask.js"]']
+    - { $each: =session.skillRoots, $value: [--skill, =it] }
+    - [--session, =session.resumeId]
+    - [--fork, =session.forkOf]
+  files:
+    instructions.md: =options.instructions
+    # Pi has no permissions of its own. This makes it ask before any call that is not a read.
+    ask.js:
+      $if: =options.permissionMode !== "full"
+      $value: |
+        export default (pi) => pi.on("tool_call", async ({ toolName, toolCallId }, { ui }) => {
+          if (["read", "grep", "find", "ls"].includes(toolName) || (await ui.confirm("bb", toolCallId))) return;
+          return { block: true, reason: "Denied by the user" };
+        });
+  send:
+    # Pi prints nothing at the start, so the session's id must be asked for.
+    start: { id: =uid, type: get_state }
+    prompt:
+      id: =uid
+      type: prompt
+      message: =prompt.text
+      images: &images { $if: =prompt.images.length, $value: [{ $each: =prompt.images, type: image, data: =it.base64, mimeType: =it.mimeType }] }
+    steer: { id: =uid, type: steer, message: =prompt.text, images: *images }
+    compact: { id: =uid, type: compact }
+    interrupt: { id: =uid, type: abort }
+
+recipes:
+  models:
+    args: [--list-models]
+    # A table on stderr: provider, model, and then two sizes.
+    list: '=(output.text || output.stderr).split("\n").map((line) => line.match(/^(\S+) +(\S+) +[\d.]+[KM]? +[\d.]+[KM]? /).slice(1).join("/"))'
+  health: { loginCommand: pi }
+  installation: { npm: "@mariozechner/pi-coding-agent" }
+
+tools:
+  bash:
+    command: =input.command
+    # A failure's exit code is only in its text.
+    exitCode: '=result.failed ? result.text.match(/Command exited with code (\d+)$/)[1] : 0'
+    text: =result.text.replace(/\n\nCommand exited with code \d+$/, "")
+  read: { read: =input.path }
+  grep: { search: { query: =input.pattern, path: =input.path } }
+  find: { search: { query: =input.pattern, path: =input.path, mode: path } }
+  ls: { search: { path: =input.path, mode: list } }
+  write: { fileChange: { path: =input.path, kind: add, newText: =input.content } }
+  edit: { fileChange: { $each: =input.edits ?? input, path: =input.path, oldText: =it.oldText, newText: =it.newText } }
+
+dialect:
+  - { when: { type: mine }, hook: onMine }
+  - when: { type: message_update }
+    rows:
+      - when: { assistantMessageEvent.type: text_delta }
+        message: { delta: =event.assistantMessageEvent.delta }
+      - when: { assistantMessageEvent.type: thinking_delta }
+        reasoning: { delta: =event.assistantMessageEvent.delta }
+      - when: { assistantMessageEvent.type: text_end }
+        message: { whole: =event.assistantMessageEvent.content }
+      - when: { assistantMessageEvent.type: thinking_end }
+        reasoning: { whole: =event.assistantMessageEvent.content }
+      - when: { assistantMessageEvent.type: [text_start, thinking_start, toolcall_start, toolcall_delta, toolcall_end] }
+  - when: { type: message_end, message.role: assistant }
+    usage:
+      per: call
+      input: =event.message.usage.input + event.message.usage.cacheRead + event.message.usage.cacheWrite
+      cached: =event.message.usage.cacheRead
+      output: =event.message.usage.output
+    rows:
+      # agent_end follows even when a retry is coming, so the failure waits to see.
+      - when: { message.stopReason: error }
+        fail: { message: =event.message.errorMessage, status: '=event.message.errorMessage.match(/^\d{3}\b/)[0]', grace: 1000 }
+      - when: { message.stopReason: aborted }
+        end: interrupted
+
+  - when: { type: tool_execution_start }
+    set: { call: =event.toolCallId, command: =event.args.command }
+    call: { id: =event.toolCallId, name: =event.toolName, input: =event.args }
+  - when: { type: tool_execution_update }
+    output: { id: =event.toolCallId, snapshot: =event.partialResult.content }
+  - when: { type: tool_execution_end }
+    result: { id: =event.toolCallId, text: =event.result.content, failed: =event.isError }
+
+  # ask.js names the call. Another extension may quote its command, or ask about something else.
+  - when: { type: extension_ui_request, method: confirm }
+    approve:
+      id: '=event.title === "bb" ? event.message : event.message === vars.command ? vars.call : undefined'
+      name: confirm
+      input: '=event.title === "bb" || event.message === vars.command ? undefined : { question: event.title + " " + event.message }'
+      reply: { type: extension_ui_response, id: =event.id, confirmed: =allowed }
+  - when: { type: extension_ui_request, method: [select, input, editor] }
+    ask:
+      questions: [{ id: answer, prompt: =event.title, options: =event.options }]
+      reply: { type: extension_ui_response, id: =event.id, value: =answers.answer, cancelled: =!allowed }
+
+  - when: { type: agent_start }
+    set: { isRunning: true }
+  - when: { type: agent_end }
+    end: completed
+  - when: { type: auto_retry_start }
+    warn: { message: =event.errorMessage, status: '=event.errorMessage.match(/^\d{3}\b/)[0]', retry: true }
+  - when: { type: auto_retry_end, success: false }
+    fail: { message: =event.finalError }
+  - when: { type: compaction_start, reason: overflow }
+    warn: { message: The context is full. Pi is compacting it., retry: true }
+  - when: { type: compaction_end }
+    compacted: =!!event.result
+  - when: { type: extension_error }
+    warn: { message: =event.error }
+
+  - when: { type: response, command: get_state }
+    session: =event.data.sessionId
+    usage: { contextSize: =event.data.model.contextWindow }
+  - when: { type: response, command: compact, success: true }
+    end: completed
+  - when: { type: response, success: false }
+    if: =!vars.isRunning
+    fail: { message: =event.error, category: '=/API key|login/i.test(event.error) ? "unauthorized" : undefined' }
+  - when: { type: response, success: false }
+    warn: { message: =event.error }
+  - when: { type: [response, message_start, message_end, turn_start, turn_end, queue_update, auto_retry_end, compaction_start, extension_ui_request, session_info_changed, thinking_level_changed] }
+
+  - on: stderr
+    if: =event.text.startsWith("No session found")
+    fail: { message: =event.text, category: session-lost }

@@ -1,0 +1,132 @@
+# yaml-language-server: $schema=./provider.schema.json
+# Qwen Code, in its two-way stream-json mode.
+specVersion: 1
+
+provider:
+  id: qwen
+  name: Qwen Code
+  description: Run bb threads with Qwen Code
+  permissionModes: [accept-edits, auto, full]
+  reasoningLevels: [none, low, medium, high]
+  # Qwen has no command that lists models. Add yours here.
+  models: [{ id: default, defaultReasoningLevel: none }]
+  composerActions: [plan]
+  strings:
+    signInHint: Run `qwen` in a terminal, then /auth.
+    installUrl: https://github.com/QwenLM/qwen-code
+
+agent:
+  transport: process
+  command: qwen
+  args:
+    - [--input-format, stream-json, --output-format, stream-json, --include-partial-messages]
+    # Under `default` Qwen asks about edits too, and the bridge allows those inside the workspace.
+    - --approval-mode
+    - { $match: =options.promptMode ?? options.permissionMode, plan: plan, accept-edits: default, auto: auto, full: yolo }
+    - [--model, =options.model]
+    - [--mcp-config, '=files["mcp.json"]']
+    - [--resume, =session.resumeId ?? session.forkOf]
+    - =!!session.forkOf && "--fork-session"
+  files:
+    mcp.json:
+      $if: =mcp
+      mcpServers:
+        bb: { httpUrl: =mcp.url, headers: { Authorization: '="Bearer " + mcp.token' }, trust: true }
+  send:
+    start:
+      - { type: control_request, request_id: =uid, request: { subtype: initialize } }
+      - $if: =options.reasoningLevel && options.reasoningLevel !== "none"
+        type: control_request
+        request_id: =uid
+        request: { subtype: set_effort, effort: =options.reasoningLevel }
+    # A second prompt would become a turn of its own, so there is no `steer`: the bridge holds it.
+    prompt: { type: user, message: { role: user, content: [{ type: text, text: =prompt.text }] } }
+    compact: { type: user, message: { role: user, content: /compress } }
+    interrupt: { type: control_request, request_id: =uid, request: { subtype: interrupt } }
+
+recipes:
+  health: { loginCommand: qwen }
+  installation: { npm: "@qwen-code/qwen-code" }
+
+tools:
+  run_shell_command:
+    command: =input.command
+    # A failure's exit code is only in its text.
+    exitCode: '=result.failed ? result.text.match(/^Exit Code: (\d+)/m)[1] : 0'
+    text: '=result.text.match(/^Command: [^]*?\nOutput: ([^]*)\nError: /)[1].replace(/^\(empty\)$/, "")'
+  read_file: { read: =input.file_path }
+  grep_search: { search: { query: =input.pattern, path: =input.path } }
+  glob: { search: { query: =input.pattern, path: =input.path, mode: path } }
+  list_directory: { search: { path: =input.path, mode: list } }
+  write_file: { fileChange: { path: =input.file_path, kind: add, newText: =input.content } }
+  edit: { fileChange: { path: =input.file_path, oldText: =input.old_string, newText: =input.new_string } }
+  todo_write: { plan: { $each: =input.todos, step: =it.content, status: =it.status } }
+  web_fetch: { web: { url: =input.url } }
+  agent: { delegation: { label: =input.description } }
+  ask_user_question: { presentation: { label: { pending: Asking, completed: Asked }, suppress: true } }
+
+dialect:
+  - { when: { type: mine }, hook: onMine }
+  - when: { type: stream_event }
+    parent: =event.parent_tool_use_id
+    rows:
+      # An API error is streamed like a reply, and then given again in `result`.
+      - if: =event.event.delta.text && !event.event.delta.text.startsWith("[API Error")
+        message: { delta: =event.event.delta.text }
+      - reasoning: { delta: =event.event.delta.thinking }
+  - when: { type: assistant }
+    parent: =event.parent_tool_use_id
+    usage: { contextUsed: =event.message.usage.total_tokens || undefined }
+    each: =event.message.content
+    rows:
+      - when: { type: thinking }
+        reasoning: { whole: =it.thinking }
+      - when: { type: text }
+        if: =!it.text.startsWith("[API Error")
+        message: { whole: =it.text }
+      - when: { type: tool_use }
+        call: { id: =it.id, name: =it.name, input: =it.input }
+  - when: { type: user }
+    each: =event.message.content
+    rows:
+      - when: { type: tool_result }
+        result: { id: =it.tool_use_id, text: =it.content, failed: =it.is_error }
+
+  - when: { type: control_request, request.subtype: can_use_tool, request.tool_name: ask_user_question }
+    ask:
+      questions: { $each: =event.request.input.questions, prompt: =it.question, label: =it.header, multiple: =it.multiSelect, options: =it.options }
+      reply: &reply
+        type: control_response
+        response:
+          subtype: success
+          request_id: =event.request_id
+          response:
+            $match: =allowed
+            true: { behavior: allow, updatedInput: '=Object.keys(answers).length ? { ...event.request.input, answers } : event.request.input' }
+            false: { behavior: deny, message: Denied by the user }
+  - when: { type: control_request, request.subtype: can_use_tool }
+    approve: { id: =event.request.tool_use_id, name: =event.request.tool_name, input: =event.request.input, reply: *reply }
+  - when: { type: control_response, response.response.subtype: initialize }
+    session: =event.response.response.session_id
+    ready: true
+  - when: { type: [control_response, control_cancel_request] }
+
+  - when: { type: system, subtype: retry }
+    warn: { message: The request failed. Qwen is trying again., retry: true }
+  - when: { type: system }
+    session: =event.session_id
+  - when: { type: result }
+    usage: { per: session, input: =event.usage.input_tokens, cached: =event.usage.cache_read_input_tokens, output: =event.usage.output_tokens }
+    rows:
+      - when: { is_error: false }
+        end: completed
+      - when: { error.message: Operation cancelled. }
+        end: interrupted
+      - fail:
+          message: =event.error.message
+          status: '=event.error.message.match(/API Error: (\d{3})/)[1]'
+          category: '=/auth type/i.test(event.error.message) ? "unauthorized" : undefined'
+
+  - on: stderr
+    if: =event.text.startsWith("No saved session found")
+    fail: { message: =event.text, category: session-lost }
