@@ -4,7 +4,8 @@ import { inputError } from "../schema/problem.js";
 import { closest } from "../schema/suggest.js";
 import { LOCK_FILE, MANIFEST_FILE, SPEC_FILE } from "./project/file-names.js";
 import { readPluginSpec, targetOf } from "./project/project.js";
-import { LOCK_VERSION, printLock, readLock } from "./reconcile/lock.js";
+import { exclusively } from "./reconcile/exclusive.js";
+import { hashOfFile, LOCK_VERSION, printLock, readLock } from "./reconcile/lock.js";
 import type { Lock } from "./reconcile/lock.js";
 import { NOTHING_OWNED } from "./reconcile/plan.js";
 import { Writer } from "./reconcile/write.js";
@@ -18,6 +19,11 @@ export async function eject(file: string): Promise<void> {
       throw inputError(`No folder above this file has a ${SPEC_FILE}.`, { file });
     folder = dirname(folder);
   }
+  return exclusively(folder, () => ejectFrom(folder, file));
+}
+
+/** Ejecting a file again says that it is up to date with the spec. */
+async function ejectFrom(folder: string, file: string): Promise<void> {
   const path = relative(folder, resolve(file)).replaceAll(sep, "/");
   const old = readLock(folder);
   const target = targetOf(folder, old);
@@ -28,20 +34,27 @@ export async function eject(file: string): Promise<void> {
     inputs: {},
     ...structuredClone(NOTHING_OWNED),
   };
-  if (lock.ejected.includes(path)) return;
-  if (!Object.hasOwn(lock.generated, path)) {
+  let from = lock.ejected.includes(path) ? undefined : lock.generated[path];
+  if (from === undefined) {
     // It may be in the way of a file that the next run would generate.
-    const { files } = await render(readPluginSpec(folder), target, { skipFormatting: true });
-    const generated = files.filter(({ owner }) => owner === "generated").map((each) => each.path);
-    if (!generated.includes(path)) throw notGenerated(file, path, generated);
+    const { files } = await render(readPluginSpec(folder), target, { preset: lock.preset });
+    const generated = files.filter(({ owner }) => owner === "generated");
+    const wanted = generated.find((each) => each.path === path);
+    if (!wanted && lock.ejected.includes(path)) return;
+    if (!wanted)
+      throw notGenerated(
+        file,
+        path,
+        generated.map((each) => each.path),
+      );
+    from = hashOfFile(path, wanted.content);
   }
   if (!existsSync(file))
     throw inputError("There is no such file.", { file, hint: "Run generate first." });
   delete lock.generated[path];
-  new Writer(folder).write(
-    LOCK_FILE,
-    printLock({ ...lock, ejected: [...lock.ejected, path].sort() }),
-  );
+  const ejected = [...new Set([...lock.ejected, path])].sort();
+  const ejectedFrom = { ...lock.ejectedFrom, [path]: from };
+  new Writer(folder).write(LOCK_FILE, printLock({ ...lock, ejected, ejectedFrom }));
 }
 
 function notGenerated(file: string, path: string, generated: string[]): Error {

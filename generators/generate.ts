@@ -1,8 +1,10 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../schema/problem.js";
 import type { Problem } from "../schema/problem.js";
 import { LOCK_FILE, MANIFEST_FILE, SPEC_FILE } from "./project/file-names.js";
 import { checkIcons, readPluginSpec, targetOf } from "./project/project.js";
+import { exclusively } from "./reconcile/exclusive.js";
 import {
   hash,
   LOCK_VERSION,
@@ -47,12 +49,15 @@ export async function generate(
   folder: string,
   options: GenerateOptions = {},
 ): Promise<GenerateResult> {
-  const loaded = readPluginSpec(folder);
-  const lock = readLock(folder);
-  const target = options.target ?? targetOf(folder, lock);
-  const rendered = await render(loaded, target, { preset: lock?.preset });
-  await checkIcons(folder, rendered.icons);
-  return reconcile(folder, loaded.source.text, rendered, options, lock);
+  const run = async (): Promise<GenerateResult> => {
+    const loaded = readPluginSpec(folder);
+    const lock = readLock(folder);
+    const target = options.target ?? targetOf(folder, lock);
+    const rendered = await render(loaded, target, { preset: lock?.preset });
+    await checkIcons(folder, rendered.icons);
+    return reconcile(folder, loaded.source.text, rendered, options, lock);
+  };
+  return options.check || !existsSync(join(folder, SPEC_FILE)) ? run() : exclusively(folder, run);
 }
 
 /** @internal Its types reach into libraries that are bundled, and so not installed. */
@@ -64,13 +69,14 @@ export async function reconcile(
   oldLock?: Lock,
 ): Promise<GenerateResult> {
   const { target, preset } = rendered;
-  const { changes, ownership, notes } = plan(folder, rendered, oldLock);
+  const { changes, ownership, notes } = await plan(folder, rendered, oldLock);
   const warnings = [
     ...rendered.warnings,
-    ...notes.map(({ path, message }): Problem => ({
+    ...notes.map(({ path, message, hint }): Problem => ({
       severity: "warning",
       file: join(folder, path),
       message,
+      hint,
     })),
   ];
   const conflicts = changes.filter(({ conflict }) => conflict);
@@ -87,11 +93,12 @@ export async function reconcile(
     );
   }
 
-  const backups = conflicts.map(({ path }) => `${BACKUP_FOLDER}/${path}`);
-  refuseEscapes(folder, [...changes.map(({ path }) => path), ...backups]);
+  const needsBackup = ({ conflict, isDoubtful }: Change): boolean => !!conflict || !!isDoubtful;
+  const backups = changes.filter(needsBackup).map(({ path }) => `${BACKUP_FOLDER}/${path}`);
+  refuseEscapes(folder, [...changes.map(({ path }) => path), ...backups, LOCK_FILE]);
   const writer = new Writer(folder);
   const done = changes.map((change) => {
-    const backup = change.conflict && writer.backUp(change.path);
+    const backup = needsBackup(change) ? writer.backUp(change.path) : undefined;
     writer.apply(change);
     return { ...summary(change), backup };
   });
@@ -103,7 +110,7 @@ export async function reconcile(
     generator: GENERATOR,
     target,
     preset,
-    warns: rendered.warnings.length > 0 || undefined,
+    warns: rendered.warnings.length > 0 || notes.some(({ lasts }) => lasts) || undefined,
     inputs,
     ...ownership,
   });

@@ -93,6 +93,7 @@ function agentSites({ agent }: Spec, everywhere: Names): Site[] {
       : {
           ...everywhere,
           files: closed(Object.keys(agent.files ?? {})),
+          attachments: ANY,
           mcp: fields("url token"),
           ...(TRANSPORTS[agent.transport].isPerTurn && { prompt: PROMPT }),
         };

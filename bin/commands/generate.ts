@@ -49,6 +49,7 @@ function report({ changes, warnings }: Outcome, check?: boolean): void {
         : `${paint("dim", action)} ${safe(path)}${backup ? ` (yours is in ${safe(backup)})` : ""}\n`,
     );
   }
-  if (changes.length === 0) print("Everything is up to date.\n");
+  if (changes.length === 0)
+    print(warnings.length > 0 ? "No file needs to be written.\n" : "Everything is up to date.\n");
   else if (check) print(`${plural(changes.length, "file")} would change. Run generate.\n`);
 }

@@ -61,5 +61,5 @@ export function compileDialect(facts: Facts, types: TypeNames, tracer?: Tracer):
   );
   if (tools.length > 0) imports.runtimeType("ToolEntry", "timeline/rows");
   if (items.length > 0) imports.runtimeType("ItemEntry", "provider");
-  return { imports: imports.print(), handlers, tools, items };
+  return { imports: imports.print(), handlers, tools, items, hasHooks: facts.says("hook") };
 }

@@ -50,17 +50,20 @@ export function compileProvider(facts: Facts, servesBbTools: boolean): object {
     send.prompt = "=prompt.text";
   const messages = Object.entries(send).map(([name, value]) => [
     name,
-    compileFunction(value, ["agent", "send", name], imports),
+    compileFunction(value, ["agent", "send", name], imports, "message"),
   ]);
-  const passes = (["instructions", "images", "files"] as const).filter(
+  const passes: string[] = (["instructions", "images", "files"] as const).filter(
     (name) =>
       agent.handles?.includes(name) ||
       facts.passes(`${name === "instructions" ? "options" : "prompt"}.${name}`),
   );
+  if (facts.reads("attachments")) passes.push("attachments");
+  const { minimumVersion, versionArgs } = facts.spec.recipes.health ?? {};
   const defaults = bridgeSettings(facts).map((name) => [name, literal(settings[name]?.default)]);
-  const told = toldByRows(facts).map((read) =>
-    read.replace(/\.(.*)/s, (_, key) => `[${literal(key)}]`),
-  );
+  const told = toldByRows(facts).map((read) => [
+    read,
+    `=${read.replace(/\.(.*)/s, (_, key) => `[${literal(key)}]`)}`,
+  ]);
   const definition = object({
     id: literal(provider.id),
     pluginId: literal(facts.pluginId),
@@ -70,8 +73,12 @@ export function compileProvider(facts: Facts, servesBbTools: boolean): object {
     settings: defaults.length > 0 ? object(Object.fromEntries(defaults)) : undefined,
     envPassthrough: optional(provider.envPassthrough),
     resumesBy: optional(facts.resumesBy),
+    checkVersion: minimumVersion
+      ? code`${imports.runtime("requireVersion", "recipes/version")}(executable, ${literal({ minimumVersion, versionArgs })})`
+      : undefined,
     protect: optional(agent.protect),
-    toldByRows: told.length > 0 ? compileFunction(`=[${told}]`, [], imports) : undefined,
+    toldByRows:
+      told.length > 0 ? compileFunction(Object.fromEntries(told), [], imports) : undefined,
     waitsForReady: optional(facts.says("ready") || undefined),
     passes: passes.length > 0 ? literal(passes) : undefined,
     transport: TRANSPORT_CODE[agent.transport](facts, servesBbTools, imports),
@@ -116,7 +123,8 @@ function cliOf(facts: Facts, servesBbTools: boolean, imports: Imports): Code {
   const cli = {
     args: args && compileArguments(args, ["agent", "args"], imports),
     env: env && compileFunction(env, ["agent", "env"], imports),
-    files: files && compileFunction(files, ["agent", "files"], imports),
+    files: files && compileFunction(files, ["agent", "files"], imports, "message"),
+    takesAttachments: optional(facts.reads("attachments") || undefined),
     prepare: prepare ? imports.guardedHook(prepare) : undefined,
     serveBbTools: servesBbTools ? imports.runtime("serveBbTools", "transport/mcp") : undefined,
     interruptSignal: optional(interruptSignal),

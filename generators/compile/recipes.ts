@@ -76,6 +76,7 @@ export function compileRecipes(
       signedIn:
         signedIn &&
         run(signedIn, ["health", "signedIn"], signedIn.if ?? "=output.code === 0", true),
+      keyVariables: optional(signedIn?.variables),
       loginCommand: optional(loginCommand),
     }));
     define(
@@ -89,6 +90,7 @@ export function compileRecipes(
   if (installation) {
     const fields = (): Record<string, Code | undefined> => ({
       npm: optional(installation.npm),
+      formerNpm: optional(installation.formerNpm),
       command: optional(installation.command),
     });
     const definition = check(installation.hook, "checkInstallation", "installation", fields);

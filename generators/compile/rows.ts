@@ -1,5 +1,6 @@
 // Compiles the dialect's rows into plain `if` statements, in the spec's order.
 import { isDeepStrictEqual } from "node:util";
+import { isExpression } from "../../schema/expressions/parse.js";
 import type { Path } from "../../schema/problem.js";
 import { constantsOf, eventOf, hasVerbs } from "../../schema/rows.js";
 import { VERBS } from "../../schema/spec/dialect.js";
@@ -9,9 +10,11 @@ import type { Dictionary } from "../../templates/runtime/values.js";
 import { access, code, lines, literal, name, object } from "./code.js";
 import type { Code } from "./code.js";
 import type { Imports } from "./imports.js";
+import { OTHER_EVENT } from "./printed.js";
+import type { Printed } from "./printed.js";
 import type { TypeNames } from "./types.js";
 import { loopVariable, ValueCompiler } from "./value.js";
-import type { Tracer } from "./value.js";
+import type { Position, Tracer } from "./value.js";
 
 interface Nesting {
   above: Row[];
@@ -33,7 +36,8 @@ export function compileRows(on: NonNullable<Row["on"]>, context: RowsContext): C
   const rows = context.spec.dialect.flatMap((row, index) =>
     (row.on ?? "line") === on ? [{ row, index }] : [],
   );
-  if (rows.length === 0 && on !== "line") return undefined;
+  const isPlainText = context.spec.dialect.some((row) => row.on === "text");
+  if (rows.length === 0 && (on !== "line" || isPlainText)) return undefined;
   const compiler = new RowCompiler(context);
   const top: Nesting = { above: [], depth: 0, say: code`say` };
   const body = rows.map(({ row, index }) => compiler.row(row, ["dialect", index], top));
@@ -74,6 +78,7 @@ class RowCompiler {
 
   row(row: Row, path: Path, outer: Nesting): Code {
     const conditions = this.conditions(row, path, outer);
+    this.declareEvent(row, outer.above);
     const value = (key: "parent" | "each"): Code =>
       this.values.value(row[key], { path: [...path, key], depth: outer.depth });
     const say = row.parent === undefined ? outer.say : name(`within${outer.above.length || ""}`);
@@ -103,30 +108,50 @@ class RowCompiler {
     return body === leave ? code`if (${test}) ${body}` : code`if (${test}) {\n${body}\n}`;
   }
 
+  /** Tells the printer what type `event` has in a row's code. */
+  private declareEvent(row: Row, above: Row[]): void {
+    const { spec } = this.context;
+    const isLine = ((above[0] ?? row).on ?? "line") === "line";
+    const [first = ""] = [...above, row].flatMap(
+      (each, at) => eventOf(spec, each, above.slice(0, at)) ?? [],
+    );
+    const schema = Object.hasOwn(spec.events, first) ? spec.events[first] : undefined;
+    this.values.expressions.declared = { event: isLine ? schema : OTHER_EVENT };
+  }
+
   private conditions(row: Row, path: Path, { above, depth }: Nesting): Code[] {
     const { spec, types, imports } = this.context;
-    const subject = depth > 0 ? loopVariable(depth) : code`event`;
+    const { expressions } = this.values;
     const event = depth > 0 ? undefined : eventOf(spec, row, above);
-    const parent = above.at(-1);
     const isNewEvent =
-      event !== undefined && event !== (parent && eventOf(spec, parent, above.slice(0, -1)));
+      event !== undefined && !above.some((each, at) => eventOf(spec, each, above.slice(0, at)));
     const guarded = isNewEvent ? constantsOf(spec.events[event] ?? {}).map(([key]) => key) : [];
+    if (isNewEvent) expressions.used.add("event");
+    this.declareEvent(row, above);
     const tests = Object.entries(row.when ?? {}).flatMap(([key, expected]) => {
-      if (depth === 0) this.values.expressions.used.add("event");
       if (guarded.includes(key)) return [];
-      const field = key
-        .split(".")
-        .reduce<Code>(
-          (target, part, index) => access(target, part, depth > 0 || index > 0),
-          subject,
-        );
+      const field = expressions.path(
+        depth > 0 ? "it" : "event",
+        key.split("."),
+        loopVariable(depth),
+      );
       const options = [expected]
         .flat()
-        .map((each) => this.values.value(each, { path: [...path, "when", key], depth }));
-      if (options.length > 2 && !options.includes(literal(null)))
-        return code`[${options}].includes(${field})`;
+        .map((each): Printed =>
+          isExpression(each)
+            ? this.values.printed(each, { path: [...path, "when", key], depth })
+            : { code: literal(each), kind: "unknown" },
+        );
+      const codes = options.map((option) => option.code);
+      if (
+        options.length > 2 &&
+        ![expected].flat().some((each) => each === null || isExpression(each))
+      )
+        return code`[${codes}].includes(${expressions.loose(field)})`;
       const equals = options.map((option) =>
-        option === "null" ? code`${field} == null` : code`${field} === ${option}`,
+        option.code === "null"
+          ? code`${expressions.loose(field)} == null`
+          : expressions.equals(field, option),
       );
       return code`(${equals.join(" || ") as Code})`;
     });
@@ -135,7 +160,7 @@ class RowCompiler {
       ...tests,
       ...(row.if === undefined
         ? []
-        : [this.values.value(row.if, { path: [...path, "if"], depth })]),
+        : [this.values.condition(row.if, { path: [...path, "if"], depth })]),
     ];
   }
 
@@ -165,7 +190,7 @@ class RowCompiler {
   }
 
   private verb(verb: Verb, given: unknown, path: Path, { depth, say }: Nesting): Code {
-    const at = { path, depth };
+    const at: Position = { path, depth, use: verb === "send" ? "message" : undefined };
     if (verb === "set" || verb === "keep") {
       const target = verb === "set" ? "vars" : "kept";
       this.values.expressions.used.add(target);
@@ -191,7 +216,7 @@ class RowCompiler {
     const { reply, ...rest } = given as Dictionary;
     const { used } = this.values.expressions;
     for (const answer of ANSWERS) used.delete(answer);
-    const message = this.values.value(reply, { path: [...path, "reply"], depth });
+    const message = this.values.value(reply, { path: [...path, "reply"], depth, use: "message" });
     const answers = ANSWERS.filter((answer) => used.has(answer)).map(name);
     const params = answers.length > 0 ? code`{ ${answers} }` : code``;
     return code`${say}.${name(verb)}(${object({ ...this.values.fields(rest, at), reply: code`(${params}) => (${message})` })});`;

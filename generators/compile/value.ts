@@ -5,7 +5,9 @@ import { isRecord } from "../../templates/runtime/values.js";
 import { code, literal, name, object } from "./code.js";
 import type { Code } from "./code.js";
 import { ExpressionPrinter } from "./expression.js";
+import type { Use } from "./expression.js";
 import type { Imports } from "./imports.js";
+import type { Printed } from "./printed.js";
 
 /** Lets `replay` see which rows run and which expressions have values. */
 export interface Tracer {
@@ -17,7 +19,7 @@ export interface Position {
   path: Path;
   /** How many loops are around it. */
   depth: number;
-  isArguments?: boolean;
+  use?: Use;
 }
 
 export function loopVariable(depth: number): Code {
@@ -44,20 +46,27 @@ export class ValueCompiler {
     return code`(${this.pattern() ?? code``}) => (${body})`;
   }
 
+  /** An expression, as something to build on. */
+  printed(source: string, at: Position): Printed {
+    const printed = this.expressions.print(source, loopVariable(at.depth), at.use);
+    return { ...printed, code: this.tracer?.expression(at.path, printed.code) ?? printed.code };
+  }
+
+  condition(source: unknown, at: Position): Code {
+    return this.expressions.condition(this.printed(String(source), { ...at, use: undefined }));
+  }
+
   value(value: unknown, at: Position): Code {
-    if (isExpression(value)) {
-      const printed = this.expressions.print(value, loopVariable(at.depth), at.isArguments);
-      return this.tracer?.expression(at.path, printed) ?? printed;
-    }
+    if (isExpression(value)) return this.expressions.entry(this.printed(value, at), at.use);
     if (Array.isArray(value)) return this.list(value, at);
     if (isRecord(value)) return this.map(value, at);
-    return literal(at.isArguments ? String(value) : value);
+    return literal(at.use === "argument" ? String(value) : value);
   }
 
   /** The list of arguments itself, which unlike the lists inside it is not all-or-nothing. */
   arguments(values: unknown[], path: Path): Code {
     return code`[${values.flatMap((value, index) => {
-      const at = { path: [...path, index], depth: 0, isArguments: true };
+      const at = { path: [...path, index], depth: 0, use: "argument" as const };
       return Array.isArray(value) && !isDynamic(value)
         ? this.elements(value, at)
         : this.value(value, at);
@@ -74,7 +83,9 @@ export class ValueCompiler {
   private elements(values: unknown[], at: Position): Code[] {
     return values.map((value, index) => {
       const printed = this.value(value, { ...at, path: [...at.path, index] });
-      return isRecord(value) && "$each" in value && !at.isArguments ? code`...${printed}` : printed;
+      return isRecord(value) && "$each" in value && at.use !== "argument"
+        ? code`...${printed}`
+        : printed;
     });
   }
 
@@ -82,9 +93,8 @@ export class ValueCompiler {
     const elements = this.elements(values, at);
     const [only] = elements;
     if (elements.length === 1 && only?.startsWith("...")) return only.slice(3) as Code;
-    if (at.isArguments && isDynamic(values)) return this.expressions.call("group", ...elements);
-    const mayLack = (value: unknown): boolean =>
-      isExpression(value) || (isRecord(value) && ("$if" in value || "$match" in value));
+    if (at.use === "argument" && isDynamic(values))
+      return this.expressions.call("group", ...elements);
     return values.some(mayLack)
       ? this.expressions.call("present", code`[${elements}]`)
       : code`[${elements}]`;
@@ -98,8 +108,8 @@ export class ValueCompiler {
       const inner = { ...at, depth: at.depth + 1 };
       const { $each: _, ...rest } = map;
       const element = this.map(rest, inner);
-      const list = code`${this.expressions.call("list", part("$each"))}.map((${loopVariable(inner.depth)}) => (${element}))`;
-      return $if === undefined ? list : this.expressions.call("present", list);
+      const list = code`${this.expressions.call("list", part("$each", { ...at, use: undefined }))}.map((${loopVariable(inner.depth)}) => (${element}))`;
+      return !mayLack(rest) ? list : this.expressions.call("present", list);
     }
     let body: Code;
     if ($value !== undefined) {
@@ -108,15 +118,21 @@ export class ValueCompiler {
       const otherwise = $else === undefined ? [] : [part("$else")];
       body = this.expressions.call(
         "lookup",
-        part("$match"),
+        part("$match", { ...at, use: undefined }),
         object(this.fields(plain, at)),
         ...otherwise,
       );
     } else {
-      body = object(this.fields(plain, { ...at, isArguments: false }));
+      body = object(this.fields(plain, { ...at, use: at.use && "message" }));
     }
-    return $if === undefined ? body : code`(${part("$if")} ? ${body} : undefined)`;
+    if ($if === undefined) return body;
+    return code`(${this.condition($if, { ...at, path: [...at.path, "$if"] })} ? ${body} : undefined)`;
   }
+}
+
+function mayLack(value: unknown): boolean {
+  if (!isRecord(value)) return isExpression(value);
+  return !("$each" in value) && ("$if" in value || "$match" in value || mayLack(value.$value));
 }
 
 function isDynamic(value: unknown): boolean {
@@ -126,9 +142,9 @@ function isDynamic(value: unknown): boolean {
 }
 
 /** One value as a function of its scope. */
-export function compileFunction(value: unknown, path: Path, imports: Imports): Code {
+export function compileFunction(value: unknown, path: Path, imports: Imports, use?: Use): Code {
   const compiler = new ValueCompiler(imports);
-  return compiler.arrow(compiler.value(value, { path, depth: 0 }));
+  return compiler.arrow(compiler.value(value, { path, depth: 0, use }));
 }
 
 export function compileArguments(values: unknown[], path: Path, imports: Imports): Code {

@@ -38,7 +38,8 @@ export interface Observed {
 
 export function eventOf({ record }: TranscriptLine): Dictionary | undefined {
   let found: unknown;
-  if ("out" in record) readLine(record.out, { event: (event) => (found = event), text() {} });
+  if ("out" in record)
+    readLine(record.out, { event: (event) => (found = event), text() {}, readsJson: true });
   // No spec can name these keys, so a draft must not see them.
   const hidden = /"(constructor|prototype|__proto__)"\s*:/;
   if ("out" in record && hidden.test(record.out)) {

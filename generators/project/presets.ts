@@ -8,7 +8,7 @@ import starter from "../../templates/starter/provider.yaml.hbs";
 import { PACKAGE_ROOT, templatePath } from "../paths.js";
 import { titleCase } from "../render/model.js";
 import type { PluginFile } from "../render/plugin-files.js";
-import { readSource, readTree } from "../render/static-files.js";
+import { copied, readSource, readTree } from "../render/static-files.js";
 import { fill, toYaml } from "../render/template.js";
 import type { TargetName } from "../targets/names.js";
 import { SPEC_FILE } from "./file-names.js";
@@ -41,34 +41,49 @@ export function readPreset(name: string, id: string): Seed {
   };
 }
 
-/** The preset's starter files that work on one target only. */
-export function targetFiles(name: string | undefined, target: TargetName): PluginFile[] {
-  if (name === undefined || !presetNames().includes(name)) return [];
-  const folder = templatePath("presets", name, target);
-  const tree = existsSync(folder) ? [...readTree(folder)] : [];
-  return tree.map(([path, content]) => ({ path, content, owner: "starter", isUpgraded: true }));
+/** What a preset's history.json says of its earlier releases. */
+interface History {
+  /** What they got wrong. `has` and `lacks` are patterns for a copy's spec, as JSON. */
+  advisories?: { has: string; lacks: string; message: string }[];
+  /** By path under files/: the versions that it takes the place of. */
+  replaces?: Record<string, PluginFile["replaces"]>;
 }
 
-/** What a released version of a preset got wrong. Both tests are patterns for the spec as JSON. */
-interface Advisory {
-  has: string;
-  lacks: string;
-  message: string;
+function historyOf(name: string): History {
+  const file = templatePath("presets", name, "history.json");
+  return existsSync(file) ? JSON.parse(readSource(file)) : {};
+}
+
+/** What a preset adds at every run: its generated code, and the starter files that can be upgraded. */
+export function presetFiles(name: string | undefined, target: TargetName): PluginFile[] {
+  if (name === undefined || !presetNames().includes(name)) return [];
+  const treeOf = (part: string): [string, string][] => {
+    const folder = templatePath("presets", name, part);
+    return existsSync(folder) ? [...readTree(folder)] : [];
+  };
+  return [
+    ...treeOf("generated").map(([path, content]) => copied(path, content)),
+    ...treeOf(target).map(([path, content]): PluginFile => ({
+      path,
+      content,
+      owner: "starter",
+      isUpgraded: true,
+    })),
+    ...Object.entries(historyOf(name).replaces ?? {}).map(([path, replaces]): PluginFile => {
+      const content = readSource(templatePath("presets", name, "files", path));
+      return { path, content, owner: "needed", isUpgraded: true, replaces };
+    }),
+  ];
 }
 
 /** A plugin has its own copy of its preset's spec, which no upgrade reaches. */
 export function advisoriesFor(spec: Spec): Finding[] {
   const json = JSON.stringify(spec);
+  const hint = `The changelog has the lines to change: ${join(PACKAGE_ROOT, "CHANGELOG.md")}`;
   return presetNames()
-    .map((name) => templatePath("presets", name, "advisories.json"))
-    .flatMap((file): Advisory[] => (existsSync(file) ? JSON.parse(readSource(file)) : []))
+    .flatMap((name) => historyOf(name).advisories ?? [])
     .filter(({ has, lacks }) => new RegExp(has).test(json) && !new RegExp(lacks).test(json))
-    .map(({ message }) => ({
-      path: ["agent"],
-      message,
-      hint: `The changelog has the lines to change: ${join(PACKAGE_ROOT, "CHANGELOG.md")}`,
-      isWarning: true,
-    }));
+    .map(({ message }) => ({ path: ["agent"], message, hint, isWarning: true }));
 }
 
 function specOf(name: string, id: string): string {

@@ -5,7 +5,7 @@ import { parseJson } from "../../templates/runtime/values.js";
 import { MANIFEST_FILE } from "../project/file-names.js";
 import type { TargetName } from "../targets/names.js";
 import { GENERATOR } from "../version.js";
-import { hash, normalise, readIfThere, readLock } from "./lock.js";
+import { hash, hashOfFile, normalise, readIfThere, readLock } from "./lock.js";
 import { hashAt, isPinned } from "./pointers.js";
 
 export function isUpToDate(folder: string, target?: TargetName): boolean {
@@ -14,7 +14,7 @@ export function isUpToDate(folder: string, target?: TargetName): boolean {
   if (lock.warns) return false;
   const matches = ([path, expected]: [string, string]): boolean => {
     const text = readIfThere(join(folder, path));
-    return text !== undefined && hash(text) === expected;
+    return text !== undefined && (hash(text) === expected || hashOfFile(path, text) === expected);
   };
   const manifest = parseJson(normalise(readIfThere(join(folder, MANIFEST_FILE)) ?? ""));
   // An author's own value for a key that we only suggest is no reason to run.

@@ -6,6 +6,7 @@ import { isRecord, parseJson } from "../../templates/runtime/values.js";
 import { LOCK_FILE } from "../project/file-names.js";
 import { TARGET_NAMES } from "../targets/names.js";
 import type { TargetName } from "../targets/names.js";
+import { sidesOf } from "./conflicts.js";
 
 export const LOCK_VERSION = 1;
 
@@ -28,10 +29,17 @@ export interface Lock {
   /** The author's files that the plugin cannot do without. */
   needed: string[];
   ejected: string[];
+  /** What each ejected file would have been when it was ejected. */
+  ejectedFrom?: Hashes;
+  /** Never saved: what the other side of a merge has for generated files and keys, where it differs. */
+  rivals?: Hashes;
   packageKeys: Hashes;
 }
 
-export type Ownership = Pick<Lock, "generated" | "seeded" | "needed" | "ejected" | "packageKeys">;
+export type Ownership = Pick<
+  Lock,
+  "generated" | "seeded" | "needed" | "ejected" | "ejectedFrom" | "rivals" | "packageKeys"
+>;
 
 /** Editors and git change line ends and add byte order marks; neither is an edit. */
 export function normalise(text: string): string {
@@ -40,6 +48,15 @@ export function normalise(text: string): string {
 
 export function hash(text: string): string {
   return createHash("sha256").update(normalise(text)).digest("hex").slice(0, 20);
+}
+
+/** For a generated file. The layout of JSON does not count. */
+export function hashOfFile(path: string, text: string): string {
+  return hash(
+    path.endsWith(".json")
+      ? text.replace(/("[^"\\\n]*(?:\\.[^"\\\n]*)*")|,(?=\s*[}\]])|\s+/g, "$1")
+      : text,
+  );
 }
 
 export function readIfThere(path: string): string | undefined {
@@ -67,7 +84,38 @@ export function readLock(folder: string): Lock | undefined {
   const file = join(folder, LOCK_FILE);
   const text = readIfThere(file);
   if (text === undefined) return undefined;
-  const lock = parseJson(normalise(text));
+  const [ours, theirs] = sidesOf(normalise(text)).map((side) => soundLock(file, side));
+  return ours && theirs ? merged(ours, theirs) : ours;
+}
+
+/** The lock after a git merge: it has all that either side recorded, and is never up to date. */
+function merged(ours: Lock, theirs: Lock): Lock {
+  const both = (key: "generated" | "seeded" | "ejectedFrom" | "packageKeys"): Hashes => ({
+    ...theirs[key],
+    ...ours[key],
+  });
+  const [generated, packageKeys] = [both("generated"), both("packageKeys")];
+  const rivals = Object.entries({ ...theirs.generated, ...theirs.packageKeys });
+  return {
+    ...theirs,
+    ...ours,
+    generator: "",
+    generated,
+    packageKeys,
+    seeded: both("seeded"),
+    ejectedFrom: both("ejectedFrom"),
+    ejected: [...new Set([...ours.ejected, ...theirs.ejected])].sort(),
+    rivals: Object.fromEntries(
+      rivals.filter(([key, theirHash]) => theirHash !== (generated[key] ?? packageKeys[key])),
+    ),
+  };
+}
+
+function soundLock(file: string, text: string): Lock {
+  // The sides of a list's last line differ by a comma.
+  const lock =
+    parseJson(text) ??
+    parseJson(text.replace(/,(?=\s*[}\]])/g, "").replace(/"\n(?=\s*")/g, '",\n'));
   if (lock?.lockVersion > LOCK_VERSION) {
     throw inputError("A newer generator wrote this lock.", {
       file,

@@ -1,18 +1,33 @@
-import { existsSync, lstatSync, mkdirSync, readdirSync, realpathSync, renameSync } from "node:fs";
-import { copyFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { inputError } from "../../schema/problem.js";
+import { STAGING_PREFIX } from "./exclusive.js";
 import type { Change } from "./plan.js";
 
 export const BACKUP_FOLDER = ".provider-backup";
-/** One name for every write, so that a killed run leaves at most this, for the next to reuse. */
-const STAGING_FILE = ".provider-staging";
 
 /** A link inside the plugin could lead a write out of it. */
 export function refuseEscapes(folder: string, paths: string[]): void {
   const root = realpathSync(folder) + sep;
-  for (const parent of new Set(paths.map((path) => dirname(join(folder, path))))) {
-    let existing = parent;
+  const files = paths.map((path) => join(folder, path));
+  const links = files.filter((file) =>
+    lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink(),
+  );
+  for (const place of new Set([...files.map(dirname), ...links])) {
+    let existing = place;
     while (!lstatSync(existing, { throwIfNoEntry: false })) existing = dirname(existing);
     if (!existsSync(existing) || !(realpathSync(existing) + sep).startsWith(root)) {
       throw inputError(
@@ -25,18 +40,22 @@ export function refuseEscapes(folder: string, paths: string[]): void {
 
 export class Writer {
   private readonly folder: string;
+  private readonly id = Math.random().toString(36).slice(2);
   private readonly made = new Set<string>();
 
   constructor(folder: string) {
     this.folder = folder;
-    rmSync(join(folder, STAGING_FILE), { force: true });
   }
 
-  /** By rename, so that the file is never half there. */
+  /** By rename, so that the file is never half there. It keeps its mode and its links. */
   write(path: string, content: string): void {
-    const staging = join(this.folder, STAGING_FILE);
+    const file = this.prepare(path);
+    const before = statSync(file, { throwIfNoEntry: false });
+    if (before && before.nlink > 1) return writeFileSync(file, content);
+    const staging = join(this.folder, `${STAGING_PREFIX}-${this.id}`);
     writeFileSync(staging, content, { flag: "wx" });
-    renameSync(staging, this.prepare(path));
+    if (before) chmodSync(staging, before.mode);
+    renameSync(staging, before ? realpathSync(file) : file);
   }
 
   apply({ path, after }: Change): void {

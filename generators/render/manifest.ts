@@ -1,6 +1,7 @@
 import type { Facts } from "../../schema/facts.js";
 import type { Dictionary } from "../../templates/runtime/values.js";
 import type { TargetOutput } from "../targets/target.js";
+import type { PluginFile } from "./plugin-files.js";
 
 /** The newest majors that run on Node 20. Vite is named because npm 10 cannot install its next one. */
 const TOOLS = {
@@ -22,10 +23,20 @@ const REACT = {
 
 const NEVER_PACKED = ["!**/.env*", "!**/*.env"];
 
-const MCP = { "@modelcontextprotocol/sdk": "^1.32.3" };
+/** What generated code may import. A plugin depends on those that its files do. */
+export const LIBRARIES: Record<string, string> = {
+  "@modelcontextprotocol/sdk": "^1.32.3",
+  "eventsource-parser": "^3.1.2",
+};
 
 /** The target's part of package.json, with what every plugin has. */
-export function manifestOf(facts: Facts, output: TargetOutput, servesBbTools: boolean): Dictionary {
+export function manifestOf(facts: Facts, output: TargetOutput, files: PluginFile[]): Dictionary {
+  const sources = files.filter(({ path }) => path.startsWith("src/"));
+  const libraries = Object.entries(LIBRARIES).filter(([name]) =>
+    sources.some(
+      ({ content }) => content.includes(`from "${name}`) || content.includes(`import("${name}`),
+    ),
+  );
   const { dependencies, ...rest } = output.manifest;
   const tools = Object.entries({ ...TOOLS, ...(output.hasRenderers && REACT) });
   const manifest = {
@@ -39,7 +50,7 @@ export function manifestOf(facts: Facts, output: TargetOutput, servesBbTools: bo
     ],
     scripts: { test: "vitest run", typecheck: "tsc --noEmit" },
     ...rest,
-    dependencies: { ...dependencies, ...(servesBbTools && MCP) },
+    dependencies: { ...dependencies, ...Object.fromEntries(libraries) },
     devDependencies: Object.fromEntries(tools.sort(([left], [right]) => (left < right ? -1 : 1))),
   };
   return JSON.parse(JSON.stringify(manifest));

@@ -10,4 +10,6 @@ export interface PluginFile {
   owner: "generated" | "starter" | "needed";
   /** An author's file that takes a newer version for as long as they have not changed it. */
   isUpgraded?: boolean;
+  /** It also takes the place of an earlier release's version: one whose files all still have these hashes. */
+  replaces?: Record<string, string>[];
 }

@@ -23,7 +23,7 @@ import { compileRecipes } from "../compile/recipes.js";
 import { compileEvents, compileSchemas, TypeNames } from "../compile/types.js";
 import type { Tracer } from "../compile/value.js";
 import { PACKAGE_ROOT, templatePath } from "../paths.js";
-import { advisoriesFor, targetFiles } from "../project/presets.js";
+import { advisoriesFor, presetFiles } from "../project/presets.js";
 import { bb } from "../targets/bb/index.js";
 import { defineBridge } from "../targets/define-bridge/index.js";
 import type { TargetName } from "../targets/names.js";
@@ -103,12 +103,13 @@ export async function render(
   // The formatter works on the first lot while the types are made.
   const filled = await Promise.all([toFiles(sources), typeSources(facts, types).then(toFiles)]);
   const icon = readSource(templatePath("plugin", "icon.svg"));
+  const ofPreset = presetFiles(options.preset, targetName);
   const files: PluginFile[] = [
-    ...filled.flat(),
+    ...filled.flat().filter(({ path }) => !ofPreset.some((file) => file.path === path)),
     ...output.files,
     ...staticFiles("common"),
     ...staticFiles("starters", "starter"),
-    ...targetFiles(options.preset, targetName),
+    ...ofPreset,
     ...(hasEngine ? staticFiles("engine") : []),
     ...[...new Set(output.icons)].map((path): PluginFile => ({
       path,
@@ -130,7 +131,7 @@ export async function render(
     target: targetName,
     preset: options.preset,
     files,
-    manifest: manifestOf(facts, output, servesBbTools),
+    manifest: manifestOf(facts, output, files),
     hooks,
     icons: output.icons,
     warnings,

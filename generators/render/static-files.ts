@@ -29,7 +29,7 @@ export function readSource(path: string): string {
   return readFileSync(path, "utf8").replaceAll("\r\n", "\n");
 }
 
-function copied(path: string, content: string): PluginFile {
+export function copied(path: string, content: string): PluginFile {
   return {
     path,
     content: /\.(tsx?|mjs)$/.test(path) ? BANNER + content : content,

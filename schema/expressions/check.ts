@@ -1,5 +1,5 @@
 // Holds an expression to the subset that compiles to code which can only compute a value.
-import type { AnyNode, CallExpression, MemberExpression } from "acorn";
+import type { AnyNode, CallExpression, MemberExpression, Property } from "acorn";
 import { LIMITS } from "../limits.js";
 import { suggest } from "../suggest.js";
 import { CALLBACKS, FUNCTIONS, METHODS, REGEX_METHODS } from "./library.js";
@@ -27,6 +27,11 @@ export function functionName(callee: AnyNode): string | undefined {
   return /^(Array|JSON|Math|Object)$/.test(callee.object.name)
     ? `${callee.object.name}.${fixedKey(callee)}`
     : undefined;
+}
+
+/** The name of a key that is written out. */
+export function keyOf({ key }: Pick<Property, "key">): string {
+  return key.type === "Identifier" ? key.name : String((key as { value?: unknown }).value);
 }
 
 export function isRegex(node: AnyNode): boolean {
@@ -86,15 +91,19 @@ class Checker {
         return all(...node.expressions);
       case "ArrayExpression":
         return all(...node.elements);
-      case "ObjectExpression":
+      case "ObjectExpression": {
+        const keys = node.properties.map((field) =>
+          field.type === "Property" && !field.computed ? keyOf(field) : undefined,
+        );
+        const twice = keys.findIndex((key, at) => key !== undefined && keys.indexOf(key) < at);
+        if (twice >= 0)
+          refuse(node.properties[twice] ?? node, `"${keys[twice]}" is given twice here.`);
         return all(...node.properties);
+      }
       case "Property": {
         if (node.method || node.kind !== "init") refuse(node, "An object cannot have methods.");
-        const name =
-          node.key.type === "Identifier"
-            ? node.key.name
-            : node.key.type === "Literal" && node.key.value;
-        if (!node.computed && name === "__proto__") refuse(node, '"__proto__" cannot be a key.');
+        if (!node.computed && keyOf(node) === "__proto__")
+          refuse(node, '"__proto__" cannot be a key.');
         return node.computed ? all(node.key, node.value) : all(node.value);
       }
       case "SpreadElement":

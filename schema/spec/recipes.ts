@@ -1,5 +1,5 @@
 import { z } from "zod/v3";
-import { field, hookName, pattern, strict, text, value } from "./fields.js";
+import { field, hookName, pattern, strict, text, value, variableName } from "./fields.js";
 
 const hook = hookName.describe(
   "A function in src/hooks.ts that gives the answer, in place of every other key.",
@@ -9,6 +9,8 @@ const run = {
   command: text("The executable. By default, the agent's.").optional(),
   args: z.array(value).optional().describe("Its arguments."),
 };
+
+const npmName = pattern(/^(@[a-z0-9][\w.-]*\/)?[a-z0-9][\w.-]*$/, "an npm package name").optional();
 
 const onSession = strict({ hook, ...run });
 
@@ -30,9 +32,13 @@ export const recipes = strict({
       .describe("Arguments that print the version. By default, --version."),
     minimumVersion: pattern(/^\d+\.\d+\.\d+$/, "a version such as 1.2.0")
       .optional()
-      .describe("The oldest that works."),
+      .describe("The oldest that works. No thread starts on an older one."),
     signedIn: strict({
       ...run,
+      variables: z
+        .array(variableName)
+        .optional()
+        .describe("With any of these set, the user counts as signed in."),
       if: z.string().optional().describe("From `output`. By default, that the exit code is 0."),
     })
       .optional()
@@ -43,9 +49,10 @@ export const recipes = strict({
     .describe("Tells bb whether the agent is installed, new enough and signed in."),
   installation: strict({
     hook,
-    npm: pattern(/^(@[a-z0-9][\w.-]*\/)?[a-z0-9][\w.-]*$/, "an npm package name")
-      .optional()
-      .describe("The agent's npm package."),
+    npm: npmName.describe("The agent's npm package."),
+    formerNpm: npmName.describe(
+      "The name that the package had before. A copy under it is replaced.",
+    ),
     command: z
       .array(z.string().min(1))
       .min(1)

@@ -15,7 +15,8 @@ const FLOORS = {
     "transport",
     "timeline",
     "contract",
-    "expressions.ts server.ts json-schema.ts secrets.ts deadline.ts",
+    "expressions.ts server.ts json-schema.ts",
+    "secrets.ts deadline.ts",
     "values.ts",
   ],
   "templates/testing": [

@@ -56,6 +56,10 @@ describe.each(["process", "per-turn"])("on %s", (transport) => {
     const chat = await stage.start({ mode: "auto" });
     chat.answer = () => new Promise(() => {});
     await chat.begin(script(asks("a"), asks("b")));
+    await chat.client.until(
+      "both rows",
+      () => chat.client.deltasOf(chat.thread).filter(({ item }) => item)[1],
+    );
     await chat.client.until("the request", () => chat.requests[0]);
     await chat.client.stop(chat.thread, "interrupt");
     expect(await chat.ending()).toBe(

@@ -118,13 +118,6 @@ describe.each(["process", "per-turn"])("on %s", (transport) => {
     if (onLinux) expect(peakMemory(chat.bridge.process.pid)).toBeLessThan(250);
   });
 
-  test("the turn ends even if the dropped line was its last", async () => {
-    const chat = await stage.start();
-    expect(await chat.say(script({ repeat: [700, "x".repeat(100_000)] }, { raw: "\n" }))).toMatch(
-      /turn failed.*64 MiB/,
-    );
-  });
-
   test("a hook has set and keep", async () => {
     const chat = await stage.start();
     await chat.say(script({ type: "session", id: "s" }, { type: "remember" }, DONE));

@@ -83,6 +83,19 @@ test("with no tools on offer there is no endpoint", async () => {
   expect((await told(await stage.start())).args).toEqual([]);
 });
 
+test("a call that waits is heard from, so that the agent does not give up", async () => {
+  const endpoint = await start();
+  const { chat } = endpoint;
+  let onprogress;
+  const progress = new Promise((resolve) => (onprogress = resolve));
+  chat.answer = () => progress.then(() => ({ success: true, contentItems: [] }));
+  await chat.begin("[]");
+  const agent = await connect(endpoint);
+  expect(
+    await agent.callTool({ name: "stamp" }, undefined, { onprogress, timeout: 5000 }),
+  ).toMatchObject({ isError: false });
+});
+
 test("a request from a web page is refused, even with the token", async () => {
   const { url, token } = await start();
   const headers = { authorization: `Bearer ${token}`, origin: "https://example.com" };

@@ -9,30 +9,30 @@ import { cli, createPlugin, readJson, specWith, typecheck } from "../support/plu
 import { treeOf } from "../support/tree.js";
 
 describe.each(presetNames())("the preset %s", (preset) => {
-  test.skipIf(preset === "openai-chat")(
-    "has starter files that import only the public surface",
-    async () => {
-      const root = await createPlugin({ preset });
-      const { generated } = readJson(root, "provider.lock.json");
-      const imports = Object.entries(treeOf(root)).flatMap(([path, content]) =>
-        path in generated ? [] : (content.match(/\/(runtime|kit)\/[^"]*(?=";)/g) ?? []),
-      );
-      expect(
-        imports.filter((path) => !/^\/(runtime|runtime\/app|kit)\/index\.js$/.test(path)),
-      ).toEqual([]);
-    },
-  );
+  test("has starter files that import only the public surface", async () => {
+    const root = await createPlugin({ preset });
+    const { generated } = readJson(root, "provider.lock.json");
+    const imports = Object.entries(treeOf(root)).flatMap(([path, content]) =>
+      path in generated ? [] : (content.match(/\/(runtime|kit)\/[^"]*(?=";)/g) ?? []),
+    );
+    expect(
+      imports.filter((path) => !/^\/(runtime|runtime\/app|kit)\/index\.js$/.test(path)),
+    ).toEqual([]);
+  });
 
-  test("bundles with no node_modules, where only bb's own imports are external", async () => {
+  test("bundles with no node_modules, where only bb's own imports and its dependencies are external", async () => {
     const root = await createPlugin({ preset, hasModules: false });
-    const { server, host, app } = readJson(root, "package.json").bb;
+    const {
+      bb: { server, host, app },
+      dependencies,
+    } = readJson(root, "package.json");
     const options = {
       absWorkingDir: root,
       bundle: true,
       write: false,
       format: "esm",
       outdir: "dist",
-      external: ["@get-bb/plugin-sdk", "react"],
+      external: ["@get-bb/plugin-sdk", "react", ...Object.keys(dependencies ?? {})],
     };
     expect(
       (await build({ ...options, entryPoints: [server, host], platform: "node" })).warnings,

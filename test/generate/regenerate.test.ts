@@ -137,7 +137,7 @@ test("without a lock, the target is read from the manifest", async () => {
 });
 
 test.each([
-  ["with conflict markers", (text) => `<<<<<<< ours\n${text}`, "damaged"],
+  ["that is cut short", (text) => text.slice(0, 99), "damaged"],
   [
     "that names a file outside",
     (text) => text.replace('"src/host.ts"', '"../outside.ts"'),

@@ -7,7 +7,7 @@ import { generate } from "../../generators/generate.js";
 import { Chat, Sandbox } from "../../templates/testing/index.js";
 import { readJson, runTests, scratch, typecheck } from "../support/plugins.js";
 import { told } from "../support/puppet.js";
-import { treeOf } from "../support/tree.js";
+import { edit, treeOf } from "../support/tree.js";
 
 const STORED = "test/upgrade/0.1.0";
 const presets = readdirSync(`${STORED}/plugins`);
@@ -33,6 +33,15 @@ test.each(presets.map((preset, index) => [preset, index]))(
       expect(after[path]).toBe(before[path]);
   },
 );
+
+test("an untouched client of a preset is upgraded, and an edited one is left alone", async () => {
+  const isUpgraded = (root) => treeOf(root)["src/agent.ts"].includes("./chat/agent.js");
+  const edited = scratch();
+  cpSync(`${STORED}/plugins/openai-chat`, edited, { recursive: true });
+  edit(edited, "src/api.ts", (text) => `${text}// Mine.`);
+  await generate(edited);
+  expect([roots[presets.indexOf("openai-chat")], edited].map(isUpgraded)).toEqual([true, false]);
+});
 
 test("a saved session resumes", async () => {
   const fixture = {

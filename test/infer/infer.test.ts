@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -30,7 +30,10 @@ const rows = (timeline) =>
   timeline.match(/^ *(command|edit|read|search \w+|plan|tool|subagent):.*/gm) ?? [];
 
 describe.each(agents)("the real agent of $preset", ({ preset }) => {
-  const folder = `templates/presets/${preset}/files/test/transcripts`;
+  const folder = [
+    `test/infer/real/${preset}`,
+    `templates/presets/${preset}/files/test/transcripts`,
+  ].find(existsSync);
   const read = (name) => ({
     file: name,
     lines: parseTranscript(readFileSync(`${folder}/${name}.jsonl`, "utf8")),

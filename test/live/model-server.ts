@@ -90,7 +90,7 @@ export async function startModel() {
         text: "All done.",
       };
     if (step.status) {
-      const error = { code: step.status, message: "Refused by the script." };
+      const error = step.error ?? { code: step.status, message: "Refused by the script." };
       return void response
         .writeHead(step.status, { "content-type": "application/json" })
         .end(JSON.stringify({ error }));

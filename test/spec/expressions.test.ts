@@ -20,7 +20,7 @@ const CASES = [
   ["=event.list[0].k", "a"],
   ["=event.map[event.key]", undefined],
   ["=event['map'].x", 1],
-  ["=event.n + event.digits", 11],
+  ["=event.n + event.digits", "47"],
   ["=event.n + event.gone", 4],
   ["=event.s + event.digits", " Text 7"],
   ['="--x=" + event.n + "!"', "--x=4!"],

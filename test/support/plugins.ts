@@ -76,12 +76,10 @@ export function cli(cwd, args, options = {}) {
   return run(process.execPath, [CLI, ...args], { cwd, ...options });
 }
 
-export function typecheck(folder) {
-  return run(
-    process.execPath,
-    [resolve("node_modules/typescript/bin/tsc"), "--noUnusedLocals", "--noUnusedParameters"],
-    { cwd: folder },
-  ).output;
+export function typecheck(folder, args = ["--noUnusedLocals", "--noUnusedParameters"]) {
+  return run(process.execPath, [resolve("node_modules/typescript/bin/tsc"), ...args], {
+    cwd: folder,
+  }).output;
 }
 
 /** Runs the plugins' own tests, all in one vitest. Gives each plugin's test names by outcome. */

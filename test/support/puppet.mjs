@@ -1,6 +1,6 @@
 // An agent that does what each prompt says. A prompt's last line is a JSON list of steps: a step
 // with a `type` is printed, and any other is one of the actions below.
-import { spawn } from "node:child_process";
+import { execSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -18,6 +18,12 @@ const actions = {
   sleep: (ms) => sleep(ms),
   exit: (code) => process.exit(code),
   kill: (signal) => process.kill(process.pid, signal),
+  version: () => write(`${process.env.VERSION}\n`),
+  deaf: () => process.stdin.pause(),
+  orphan() {
+    const pid = execSync("setsid sleep 100 >/dev/null 2>&1 </dev/null & echo $!");
+    return print({ type: "whole", text: String(pid).trim() });
+  },
   closeStdin() {
     process.stdin.destroy();
     closeSync(0);

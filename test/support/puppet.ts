@@ -40,7 +40,10 @@ export const PUPPET_DIALECT = [
   },
 ];
 
-export function puppetSpec({ provider, agent, dialect = [], ...rest } = {}) {
+export function puppetSpec(
+  { provider, agent, dialect = [], ...rest } = {},
+  usual = PUPPET_DIALECT,
+) {
   return specWith({
     provider: { permissionModes: ["accept-edits", "auto", "full"], ...provider },
     agent: {
@@ -57,7 +60,7 @@ export function puppetSpec({ provider, agent, dialect = [], ...rest } = {}) {
       plan: { plan: "=input" },
       agent: { delegation: { label: "=input", childTurn: true } },
     },
-    dialect: [...dialect, ...PUPPET_DIALECT],
+    dialect: [...dialect, ...usual],
     ...rest,
   });
 }
@@ -90,7 +93,7 @@ export async function told(chat, prompt = "tell") {
 }
 
 /** For a test file: a plugin around the puppet. After each test, its wire must have been clean. */
-export function usePuppet(changes, files) {
+export function usePuppet(changes, files, usual) {
   const chats = [];
   const stage = {
     async start(options) {
@@ -99,7 +102,7 @@ export function usePuppet(changes, files) {
     },
   };
   beforeAll(async () => {
-    stage.root = await createPlugin({ spec: puppetSpec(changes), files });
+    stage.root = await createPlugin({ spec: puppetSpec(changes, usual), files });
     const fixture = {
       command: "puppet",
       fakeAgent: resolve("test/support/puppet.mjs"),

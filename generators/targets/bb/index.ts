@@ -77,13 +77,7 @@ function emit(input: TargetInput): TargetOutput {
       engines: { bbPluginSdk: `>=${floor}` },
       bb: { name: spec.provider.name, description: model.description, branding, ...entries },
       bbProvider: declaration,
-      // An optional peer is the one kind of dependency that never fails an install.
-      ...(isAcp
-        ? { dependencies: { [SDK]: floor } }
-        : {
-            peerDependencies: { [SDK]: `>=${floor}` },
-            peerDependenciesMeta: { [SDK]: { optional: true } },
-          }),
+      ...(isAcp && { dependencies: { [SDK]: floor } }),
     },
     sources,
     files: [

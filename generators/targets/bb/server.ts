@@ -81,6 +81,7 @@ function toolOf(key: string, { facts, types }: TargetInput, imports: Imports): C
     Object.keys(facts.spec.settings).length > 0 ? code`await stored.get()` : code`{}`;
   const compiler = new ValueCompiler(imports);
   const { used } = compiler.expressions;
+  compiler.expressions.declared = { input: facts.spec.bbTools[key]?.parameters };
   // bb does not check arguments against a JSON Schema, so the plugin does.
   const input = code`${validator}.parse(args)`;
   let execute: Code;

@@ -31,6 +31,8 @@ agent:
       $value:
         - [--config, '="mcp_servers.bb.url=" + mcp.url']
         - [--config, mcp_servers.bb.bearer_token_env_var=BB_TOOLS_TOKEN]
+        # A bb tool may wait for a person.
+        - [--config, mcp_servers.bb.tool_timeout_sec=86400]
         # With nobody to ask, exec would refuse each call. These are the tools that bb chose to offer.
         - [--config, mcp_servers.bb.default_tools_approval_mode=approve]
     - [resume, =session.resumeId]
@@ -39,7 +41,8 @@ agent:
   env:
     BB_TOOLS_TOKEN: =mcp.token
   send:
-    prompt: =prompt.text
+    # Codex refuses blank input.
+    prompt: '=prompt.text.trim() ? prompt.text : "See the attachment."'
 
 recipes:
   models:
@@ -108,7 +111,6 @@ dialect:
     fail:
       message: =event.error.message
       status: '=event.error.message.match(/status:? (\d{3})/)[1]'
-      category: '=/usage limit/i.test(event.error.message) ? "rate-limit" : undefined'
   - when: { type: error }
     if: =event.message.startsWith("Reconnecting")
     warn:

@@ -27,6 +27,7 @@ agent:
       full: yolo
     - [--admin-policy, '=files["mode.toml"]']
     - { $each: =options.writeRoots, $value: [--include-directories, =it] }
+    - [--include-directories, =attachments]
     - [--model, =options.model]
     - [--resume, =session.resumeId]
   files:
@@ -51,7 +52,10 @@ recipes:
   models:
     args: [--list-models]
     list: =output.lines.map((line) => line.match(/^(\S+) \(/)[1])
-  health: { loginCommand: gemini }
+  health:
+    # With no prompt it stops at once: with 41 if nobody is signed in.
+    signedIn: { args: [--skip-trust], if: =output.code !== 41 }
+    loginCommand: gemini
   installation: { npm: "@google/gemini-cli" }
 
 tools:

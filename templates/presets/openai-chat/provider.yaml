@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./provider.schema.json
-# Any streaming Chat Completions endpoint, from a module. See src/agent.ts.
+# Any streaming Chat Completions endpoint, from a module.
 specVersion: 1
 
 provider:
@@ -26,8 +26,18 @@ recipes:
   models: { hook: listModels }
   fork: { copyKept: true }
 
-# src/agent.ts yields each chunk of the stream as it is, and two events of its own.
+# The client in src/chat yields chunks in OpenAI's own shape, and events that have a type.
 dialect:
+  - when: { type: retry }
+    warn: { message: =event.message, status: =event.status, retry: true }
+  - when: { type: notice }
+    warn: { message: =event.message }
+  - when: { type: error, code: content_filter }
+    fail: { message: =event.message, category: policy }
+  - when: { type: error, status: 429 }
+    if: =event.waitMs !== undefined
+    rateLimit: { resetsInMs: =event.waitMs, reason: =event.message }
+    fail: { message: =event.message, status: =event.status, code: =event.code }
   - when: { type: error }
     fail: { message: =event.message, status: =event.status, code: =event.code }
   - when: { type: done }

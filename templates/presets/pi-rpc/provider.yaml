@@ -11,7 +11,7 @@ provider:
   modelScope: host
   strings:
     signInHint: Run `pi` in a terminal, then /login.
-    installUrl: https://www.npmjs.com/package/@mariozechner/pi-coding-agent
+    installUrl: https://www.npmjs.com/package/@earendil-works/pi-coding-agent
 
 agent:
   transport: process
@@ -51,10 +51,13 @@ agent:
 recipes:
   models:
     args: [--list-models]
-    # A table on stderr: provider, model, and then two sizes.
-    list: '=(output.text || output.stderr).split("\n").map((line) => line.match(/^(\S+) +(\S+) +[\d.]+[KM]? +[\d.]+[KM]? /).slice(1).join("/"))'
-  health: { loginCommand: pi }
-  installation: { npm: "@mariozechner/pi-coding-agent" }
+    # A table: provider, model, and then two sizes.
+    list: '=output.lines.map((line) => line.match(/^(\S+) +(\S+) +[\d.]+[KM]? +[\d.]+[KM]? /).slice(1).join("/"))'
+  health:
+    minimumVersion: 0.99.0
+    signedIn: { args: [--list-models], if: '=!output.text.startsWith("No models available")' }
+    loginCommand: pi
+  installation: { npm: "@earendil-works/pi-coding-agent", formerNpm: "@mariozechner/pi-coding-agent" }
 
 tools:
   bash:
@@ -87,12 +90,9 @@ dialect:
       input: =event.message.usage.input + event.message.usage.cacheRead + event.message.usage.cacheWrite
       cached: =event.message.usage.cacheRead
       output: =event.message.usage.output
-    rows:
-      # agent_end follows even when a retry is coming, so the failure waits to see.
-      - when: { message.stopReason: error }
-        fail: { message: =event.message.errorMessage, status: '=event.message.errorMessage.match(/^\d{3}\b/)[0]', grace: 1000 }
-      - when: { message.stopReason: aborted }
-        end: interrupted
+    # Pi may yet retry or compact, so an error counts only if it is still the last word at the end.
+    set:
+      error: '=event.message.stopReason === "error" && (event.message.errorMessage || "Pi reported an error.")'
 
   - when: { type: tool_execution_start }
     set: { call: =event.toolCallId, command: =event.args.command }
@@ -116,12 +116,15 @@ dialect:
 
   - when: { type: agent_start }
     set: { isRunning: true }
-  - when: { type: agent_end }
-    end: completed
+  - when: { type: agent_settled }
+    rows:
+      - when: { aborted: true }
+        end: interrupted
+      - if: =vars.error
+        fail: { message: =vars.error, status: '=vars.error.match(/^\d{3}\b/)[0]' }
+      - end: completed
   - when: { type: auto_retry_start }
     warn: { message: =event.errorMessage, status: '=event.errorMessage.match(/^\d{3}\b/)[0]', retry: true }
-  - when: { type: auto_retry_end, success: false }
-    fail: { message: =event.finalError }
   - when: { type: compaction_start, reason: overflow }
     warn: { message: The context is full. Pi is compacting it., retry: true }
   - when: { type: compaction_end }
@@ -134,12 +137,18 @@ dialect:
     usage: { contextSize: =event.data.model.contextWindow }
   - when: { type: response, command: compact, success: true }
     end: completed
+  # An extension's command, which starts no run.
+  - when: { type: response, command: prompt, data.disposition: handled }
+    if: =!vars.isRunning
+    end: completed
+  - when: { type: extension_ui_request, method: notify }
+    warn: { message: =event.message }
   - when: { type: response, success: false }
     if: =!vars.isRunning
     fail: { message: =event.error, category: '=/API key|login/i.test(event.error) ? "unauthorized" : undefined' }
   - when: { type: response, success: false }
     warn: { message: =event.error }
-  - when: { type: [response, message_start, message_end, turn_start, turn_end, queue_update, auto_retry_end, compaction_start, extension_ui_request, session_info_changed, thinking_level_changed] }
+  - when: { type: [response, message_start, message_end, turn_start, turn_end, agent_end, entry_appended, queue_update, auto_retry_end, compaction_start, extension_ui_request, session_info_changed, thinking_level_changed] }
 
   - on: stderr
     if: =event.text.startsWith("No session found")

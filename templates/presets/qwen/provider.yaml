@@ -27,12 +27,15 @@ agent:
     - $if: &restricted =options.promptMode || options.permissionMode !== "full"
       $value: [--exclude-tools, "agent,workflow,enter_plan_mode,exit_plan_mode,enter_worktree,exit_worktree"]
     - [--model, =options.model]
+    - '="--append-system-prompt=" + options.instructions'
     - [--mcp-config, '=files["mcp.json"]']
     - [--resume, =session.resumeId ?? session.forkOf]
     - =session.forkOf && "--fork-session"
   protect: [.qwen, .agents, .mcp.json, .lsp.json, .env]
   env:
     QWEN_CODE_SYSTEM_DEFAULTS_PATH: =files["defaults.json"]
+    # A bb tool may wait for a person.
+    QWEN_CODE_MCP_TOOL_IDLE_TIMEOUT_MS: =mcp && 0
   files:
     # Qwen trusts every folder by default, and so runs the hooks and takes the rules that one brings.
     defaults.json:
@@ -41,7 +44,7 @@ agent:
     mcp.json:
       $if: =mcp
       mcpServers:
-        bb: { httpUrl: =mcp.url, headers: { Authorization: '="Bearer " + mcp.token' }, trust: true }
+        bb: { httpUrl: =mcp.url, headers: { Authorization: '="Bearer " + mcp.token' }, trust: true, timeout: 86400000 }
   send:
     start:
       # Ten minutes is the longest that Qwen waits for an answer.
@@ -56,7 +59,11 @@ agent:
     interrupt: { type: control_request, request_id: =uid, request: { subtype: interrupt } }
 
 recipes:
-  health: { loginCommand: qwen }
+  health:
+    signedIn:
+      args: [--safe-mode, --chat-recording=false, --input-format, stream-json, --output-format, stream-json]
+      if: =!/auth type|api key/i.test(output.text)
+    loginCommand: qwen
   installation: { npm: "@qwen-code/qwen-code" }
 
 tools:
@@ -64,7 +71,7 @@ tools:
     command: =input.command
     # A failure's exit code is only in its text.
     exitCode: '=result.failed ? result.text.match(/^Exit Code: (\d+)/m)[1] : 0'
-    text: '=result.text.match(/^Command: [^]*?\nOutput: ([^]*)\nError: /)[1].replace(/^\(empty\)$/, "")'
+    text: '=result.text.match(/^Command: (?:(?!\nOutput: )[^])*\nOutput: ([^]*)\nError: /)[1].replace(/^\(empty\)$/, "")'
   read_file: { read: =input.file_path }
   grep_search: { search: { query: =input.pattern, path: =input.path } }
   glob: { search: { query: =input.pattern, path: =input.path, mode: path } }

@@ -101,8 +101,15 @@ export function toDelta(report: TimelineReport, providerId: string, isInTurn: bo
     case "retry":
       return errorDelta(report.problem, true);
     case "notice": {
-      const { message, detail } = report.problem;
-      return { kind: "provider.warning", summary: message, details: detail, vouchedTurn: isInTurn };
+      const { message, detail, category: given } = report.problem;
+      const category = given === "compaction-skipped" ? given : undefined;
+      return {
+        kind: "provider.warning",
+        category,
+        summary: message,
+        details: detail,
+        vouchedTurn: isInTurn,
+      };
     }
     case "state":
       return { kind: "extension.state", extensionKind: report.extension, payload: report.payload };
@@ -121,7 +128,9 @@ export function errorDelta(
   { message, detail, category, code, status }: Problem,
   willRetry: boolean,
 ): Delta {
-  const errorInfo = { category, providerCode: code ?? null, httpStatusCode: status ?? null };
+  // That one is a kind of warning, and bb would drop an error that had it.
+  const known = category === "compaction-skipped" ? "unknown" : category;
+  const errorInfo = { category: known, providerCode: code ?? null, httpStatusCode: status ?? null };
   return { kind: "provider.error", message, detail, willRetry, errorInfo };
 }
 

@@ -1,5 +1,4 @@
 import type { Approval, Questionnaire, Report, Sink, ToolAnswer } from "../contract/sink.js";
-import { MAX_FIELD_LENGTH } from "../values.js";
 import type { Dictionary } from "../values.js";
 import { errorDelta, toDelta } from "./deltas.js";
 import type { Delta } from "./deltas.js";
@@ -50,7 +49,6 @@ export class WireSink implements Sink {
       } else {
         this.isInTurn ||= report.kind === "turnOpen";
         this.deltas.push(toDelta(report, this.providerId, this.isInTurn));
-        if (isLarge(report)) this.flush();
       }
     }
     this.flush();
@@ -129,12 +127,6 @@ export class WireSink implements Sink {
     const { threadId, deltas } = this;
     if (deltas.length === 0) return;
     this.deltas = [];
-    this.rpc.notify("thread/delta", { threadId, deltas });
+    this.rpc.sendDeltas(threadId, deltas);
   }
-}
-
-/** Several of these in one batch could pass bb's limit on a line. */
-function isLarge(report: Report): boolean {
-  const text = report.kind === "close" ? report.outcome.text : "text" in report ? report.text : "";
-  return text !== undefined && text.length > MAX_FIELD_LENGTH / 8;
 }

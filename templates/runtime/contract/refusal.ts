@@ -6,6 +6,7 @@ export type RefusalKind =
   | "invalid-params"
   | "missing-executable"
   | "stale-turn"
+  | "unrestorable"
   | "no-checkpoints"
   | "failed";
 

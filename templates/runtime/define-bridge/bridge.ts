@@ -4,6 +4,7 @@ import { bridgeError } from "@get-bb/plugin-sdk/bridge";
 import type { BridgeContext, SessionParams } from "@get-bb/plugin-sdk/bridge";
 import { Refusal, requireParts, requireText } from "../contract/refusal.js";
 import { PERMISSION_MODES } from "../contract/scope.js";
+import { surviveStrayErrors } from "../hook.js";
 import type { Provider } from "../provider.js";
 import type { Recipe } from "../recipes/context.js";
 import { masked } from "../secrets.js";
@@ -105,11 +106,14 @@ export class Bridge {
   };
 
   probe(recipe: Recipe<object>): Handler<object> {
-    return handler(async (_params, ctx) => recipe({ cwd: process.cwd(), env: ctx.childEnv({}) }));
+    return handler(async (_params, ctx) =>
+      recipe({ cwd: process.cwd(), env: ctx.childEnv({}), isSignedOut: this.threads.isSignedOut }),
+    );
   }
 
   private opening(params: SessionParams, ctx: BridgeContext): Opening {
     const { threadId } = params;
+    surviveStrayErrors();
     const env = { ...ctx.childEnv(params.env), [SETTINGS_VARIABLE]: undefined };
     const choices = { ...this.choices(params.options), env };
     return { threadId, cwd: params.workspace.root, choices, sink: new ContextSink(ctx, threadId) };

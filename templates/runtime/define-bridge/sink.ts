@@ -11,6 +11,7 @@ import type {
   ToolAnswer,
 } from "../contract/sink.js";
 import { toTokenUsage } from "../timeline/usage.js";
+import { MAX_FIELD_LENGTH } from "../values.js";
 
 /** bb retries a refused turn only if it knows when. This is the wait when the agent does not say. */
 const USUAL_WAIT_MS = 60_000;
@@ -181,7 +182,7 @@ export class ContextSink implements Sink {
     const key = keyOf(place, "message");
     const streamed = this.messages.get(place) ?? "";
     if (report.kind === "text") {
-      this.messages.set(place, streamed + report.text);
+      if (streamed.length < MAX_FIELD_LENGTH) this.messages.set(place, streamed + report.text);
       return {
         kind: "text.delta",
         key,

@@ -27,6 +27,8 @@ export interface Health {
 
 export interface HealthProbe extends VersionProbe {
   signedIn?: Recipe<unknown>;
+  /** With any of these set, the agent counts as signed in. */
+  keyVariables?: string[];
   loginCommand?: string;
 }
 
@@ -41,7 +43,10 @@ export function checkHealth(executable: Executable, probe: HealthProbe): Recipe<
     const known = { ...facts, installedVersion };
     if (isOlder(installedVersion, probe.minimumVersion))
       return { ...known, status: "unsupported_version" };
-    const isSignedIn = probe.signedIn ? await probe.signedIn(context) : true;
+    const isSignedIn =
+      probe.keyVariables?.some((name) => context.env[name]) ||
+      !probe.signedIn ||
+      (await probe.signedIn(context));
     return { ...known, status: isSignedIn ? "ready" : "unauthenticated" };
   };
 }
@@ -52,7 +57,8 @@ export function healthResult(recipe: Recipe<Health>, canInstall = false): Recipe
       status: "unknown",
       statusMessage: messageOf(error),
     }));
-    const status = oneOf(STATUSES, health.status) ?? "unknown";
+    const found = oneOf(STATUSES, health.status) ?? "unknown";
+    const status = found === "ready" && context.isSignedOut ? "unauthenticated" : found;
     const text = (name: keyof Health): string | null => masked(toLabel(health[name], 1000)) ?? null;
     return {
       supported: true,

@@ -23,6 +23,7 @@ export interface Installation {
 
 export interface InstallationProbe extends VersionProbe {
   npm?: string;
+  formerNpm?: string;
   command?: string[];
 }
 
@@ -41,10 +42,16 @@ export function checkInstallation(
         : undefined,
     ]);
     const realPath = executablePath && realpathSync(executablePath).replaceAll(sep, "/");
-    const isFromNpm = npm !== undefined && !!realPath?.includes(`/node_modules/${npm}/`);
+    const isIn = (name: string | undefined): boolean =>
+      !!name && !!realPath?.includes(`/node_modules/${name}/`);
+    const isFromNpm = isIn(npm) || isIn(recipe.formerNpm);
+    // The package's former self holds the command's name.
+    const force = isIn(recipe.formerNpm) ? ["--force"] : [];
     // npm would add a second copy beside one that came from somewhere else.
     const byNpm =
-      npm && (isFromNpm || !executablePath) ? ["npm", "install", "-g", `${npm}@latest`] : undefined;
+      npm && (isFromNpm || !executablePath)
+        ? ["npm", "install", "-g", ...force, `${npm}@latest`]
+        : undefined;
     return {
       executableName: executable.command,
       executablePath,

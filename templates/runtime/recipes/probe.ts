@@ -28,7 +28,7 @@ export async function probe(
   { cwd, env }: ProbeContext,
 ): Promise<Output> {
   const argv = toArguments(args);
-  const child = spawnTree(requireExecutable(executable, env, cwd), argv, cwd, env);
+  const child = await spawnTree(requireExecutable(executable, env, cwd), argv, cwd, env);
   const end = (): void => void (child.pid && signalGroup(child.pid, "SIGKILL"));
   const read = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {

@@ -1,3 +1,6 @@
+import { statSync } from "node:fs";
+import { Refusal } from "../contract/refusal.js";
+import { requireExecutable } from "../transport/executable.js";
 import type { Executable } from "../transport/executable.js";
 import type { ProbeContext } from "./context.js";
 import { probe } from "./probe.js";
@@ -20,6 +23,28 @@ export async function readVersion(
   if (code !== 0)
     throw new Error(`${executable.command} exited with code ${code}. ${stderr.slice(-500)}`.trim());
   return versionIn(text) ?? versionIn(stderr);
+}
+
+/** An agent whose version cannot be read is given the benefit of the doubt. */
+export function requireVersion(
+  executable: Executable,
+  wanted: VersionProbe,
+): (context: ProbeContext) => Promise<void> {
+  let passed: string | undefined;
+  return async (context) => {
+    const file = requireExecutable(executable, context.env, context.cwd);
+    const identity = `${file} ${statSync(file).ctimeMs}`;
+    if (identity === passed) return;
+    const version = await readVersion(executable, wanted, context).catch(() => undefined);
+    if (isOlder(version, wanted.minimumVersion)) {
+      const need = `this plugin needs ${wanted.minimumVersion} or later. ${executable.installHint ?? ""}`;
+      throw new Refusal(
+        "failed",
+        `${executable.command} is version ${version}, and ${need}`.trim(),
+      );
+    }
+    passed = identity;
+  };
 }
 
 export function isOlder(version: string | undefined, than: string | undefined): boolean {

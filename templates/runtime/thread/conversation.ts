@@ -1,5 +1,6 @@
 import type { Scope } from "../contract/scope.js";
 import type { Provider } from "../provider.js";
+import type { Notices } from "../timeline/notices.js";
 import type { UsageMeter } from "../timeline/usage.js";
 import { messageOf, toLabel } from "../values.js";
 import { newSession } from "./store.js";
@@ -10,6 +11,7 @@ interface Parts {
   store: Pick<SessionStore, "save">;
   scope: Pick<Scope, "session" | "kept">;
   usage: Pick<UsageMeter, "reported" | "resume">;
+  notices: Pick<Notices, "warn">;
 }
 
 /** What outlives both the agent's process and the bridge's. Only this sets the session's ids. */
@@ -17,8 +19,10 @@ export class Conversation {
   /** The id that bb keeps. It stays the same when the agent's own id changes. */
   readonly handle: string;
   private readonly parts: Parts;
-  private isPrompted = false;
+  /** Absent until the thread has opened, so that a failed opening saves over nothing. */
+  private saved?: SavedSession;
   private savedJson?: string;
+  private isUnsaved = false;
 
   constructor(handle: string, parts: Parts) {
     this.handle = handle;
@@ -27,7 +31,11 @@ export class Conversation {
 
   /** The agent has had a prompt, so there is context to lose. */
   get hasHistory(): boolean {
-    return this.isPrompted;
+    return this.saved?.hasHistory ?? false;
+  }
+
+  get isInstructed(): boolean {
+    return this.saved?.isInstructed ?? this.hasHistory;
   }
 
   /** The agent has a session of its own for a new launch to go on from. */
@@ -42,11 +50,12 @@ export class Conversation {
     return resumesBy === "state" || (resumesBy === "id" && this.hasAgentSession);
   }
 
-  adopt({ id, resumeId, forkOf, forkAt, hasHistory, reportedUsage, kept }: SavedSession): void {
+  adopt(saved: SavedSession): void {
+    const { id, resumeId, forkOf, forkAt, reportedUsage, kept } = saved;
     const { scope, usage } = this.parts;
     Object.assign(scope.session, { id, resumeId, forkOf, forkAt });
     scope.kept = kept ?? {};
-    this.isPrompted = hasHistory;
+    this.saved = saved;
     usage.resume(reportedUsage);
     this.save();
   }
@@ -55,8 +64,12 @@ export class Conversation {
     this.adopt(newSession());
   }
 
-  prompted(): void {
-    this.isPrompted = true;
+  prompted(instructs: boolean): void {
+    this.saved &&= {
+      ...this.saved,
+      isInstructed: instructs || this.isInstructed,
+      hasHistory: true,
+    };
     this.save();
   }
 
@@ -69,28 +82,34 @@ export class Conversation {
   }
 
   save(): void {
-    const { handle, hasHistory } = this;
+    if (!this.saved) return;
     const {
       store,
       scope: { session, kept },
       usage,
+      notices,
     } = this.parts;
     const { id, resumeId, forkOf, forkAt } = session;
-    const ids = { id, resumeId, forkOf, forkAt };
-    const saved: SavedSession = {
-      version: 1,
-      ...ids,
-      hasHistory,
+    const saved = {
+      ...this.saved,
+      id,
+      resumeId,
+      forkOf,
+      forkAt,
       reportedUsage: usage.reported,
       kept,
     };
     try {
       const json = JSON.stringify(saved);
-      if (json !== this.savedJson) store.save(handle, json);
+      if (json !== this.savedJson) store.save(this.handle, json);
       this.savedJson = json;
+      this.isUnsaved = false;
     } catch (error) {
-      // The turn is still good, and a later resume announces what was lost.
-      console.error(`Could not save session ${handle}: ${messageOf(error)}`);
+      const risk =
+        "Unless a later save works, the agent will forget it when this thread is closed.";
+      if (!this.isUnsaved)
+        notices.warn(`The conversation could not be saved: ${messageOf(error)}. ${risk}`);
+      this.isUnsaved = true;
     }
   }
 }

@@ -1,19 +1,20 @@
 import type { Problem, Sink } from "../contract/sink.js";
-import type { Verbs } from "../contract/verbs.js";
-import { within } from "../deadline.js";
+import type { Reply, Verbs } from "../contract/verbs.js";
+import { Countdown, cutOffAfter, within } from "../deadline.js";
+import { BUSY_LIMIT_MS } from "../hook.js";
+import { decided } from "../permissions/interactions.js";
 import type { Provider, Rows } from "../provider.js";
 import type { Notices } from "../timeline/notices.js";
 import type { Outbox } from "../timeline/outbox.js";
 import { toProblem } from "../timeline/problems.js";
 import type { Closing, Exit, LaunchContext, Link, Listener } from "../transport/transport.js";
-import { isPresent, messageOf } from "../values.js";
+import { isPresent, isRecord, messageOf } from "../values.js";
 import type { Turns } from "./turns.js";
 import { deafVerbs, LaunchVerbs } from "./verbs.js";
 import type { LaunchControl, VerbParts } from "./verbs.js";
 
 const READY_TIMEOUT_MS = 60_000;
 const INTERRUPT_MS = 1000;
-const SILENCE_AFTER_DROP_MS = 5000;
 const MAX_IGNORED = 1000;
 
 export type LaunchParts = VerbParts & {
@@ -21,12 +22,12 @@ export type LaunchParts = VerbParts & {
   sink: Pick<Sink, "congested">;
   outbox: Pick<Outbox, "flush">;
   notices: Pick<Notices, "unhandled">;
-  turns: Pick<Turns, "isAsked" | "heard" | "failOnSilence" | "finish">;
+  turns: Pick<Turns, "isAsked" | "heard" | "finish">;
 };
 
 type Phase =
   /** Prompts wait for a row to say `ready`. */
-  | { is: "greeting"; waiting: (() => void)[]; timer?: NodeJS.Timeout }
+  | { is: "greeting"; waiting: (() => void)[]; countdown?: Countdown }
   | { is: "ready" }
   /** It has been asked to stop its work. */
   | { is: "interrupted"; obeyed: () => void }
@@ -55,6 +56,10 @@ export class Launch implements Listener, LaunchControl {
     return this.prompts > 0;
   }
 
+  get readsJson(): boolean {
+    return this.parts.provider.dialect.onLine !== undefined;
+  }
+
   get takesPrompts(): boolean {
     return this.phase.is === "greeting" || this.phase.is === "ready";
   }
@@ -66,7 +71,11 @@ export class Launch implements Listener, LaunchControl {
     this.send(greeting);
     if (this.phase.is !== "greeting") return;
     const late = new Error(`${provider.name} was not ready after ${READY_TIMEOUT_MS / 1000} s.`);
-    this.phase.timer = setTimeout(() => this.crash(late), READY_TIMEOUT_MS);
+    this.phase.countdown = new Countdown(
+      READY_TIMEOUT_MS,
+      () => this.crash(late),
+      () => this.congested(),
+    );
   }
 
   /** `message` is built only once the agent is ready, as it may need what the handshake gave. */
@@ -101,7 +110,7 @@ export class Launch implements Listener, LaunchControl {
     if (this.phase.is === "over") return;
     turns.heard();
     try {
-      if (!provider.dialect.onLine(event, this.say, scope)) notices.unhandled(event);
+      if (!provider.dialect.onLine?.(event, this.say, scope)) notices.unhandled(event);
     } catch (error) {
       this.crash(error);
     }
@@ -115,12 +124,22 @@ export class Launch implements Listener, LaunchControl {
     this.match(this.parts.provider.dialect.onStderr, { text });
   }
 
-  oversized(): void {
-    const { provider, turns, notices } = this.parts;
+  /** Nothing of the line is shown, but neither the turn nor the agent may wait for it. */
+  oversized(outline?: object): void {
+    const { provider, scope, notices } = this.parts;
     if (this.phase.is === "over") return;
-    const message = `${provider.name} printed a line of over 64 MiB, which was dropped.`;
-    notices.warn(message);
-    turns.failOnSilence(SILENCE_AFTER_DROP_MS, toProblem({}, message));
+    notices.warn(`${provider.name} printed a line of over 64 MiB, which was dropped.`);
+    const { say } = this;
+    const refuse = ({ reply }: { reply: Reply }): void => say.send(reply(decided(false)));
+    const verbs = deafVerbs({
+      approve: refuse,
+      ask: refuse,
+      ready: (value) => say.ready(value),
+      result: (fields) => say.result(fields),
+      fail: (fields) => say.fail(fields),
+      end: (status) => say.end(status),
+    });
+    if (isRecord(outline)) this.guard(() => provider.dialect.onLine?.(outline, verbs, scope));
   }
 
   exit(exit: Exit): void {
@@ -135,7 +154,11 @@ export class Launch implements Listener, LaunchControl {
     turns.end(this, "failed", toProblem({ message: exit.error, detail }, message));
   }
 
-  flush(): void {
+  batch(handOver: () => void): void {
+    const { hasHooks } = this.parts.provider.dialect;
+    this.guard(
+      hasHooks ? () => cutOffAfter(BUSY_LIMIT_MS, "A hook of the dialect", handOver) : handOver,
+    );
     this.parts.outbox.flush();
   }
 
@@ -205,7 +228,7 @@ export class Launch implements Listener, LaunchControl {
     const { phase } = this;
     if (phase.is === "over") return;
     this.phase = next;
-    if (phase.is === "greeting") clearTimeout(phase.timer);
+    if (phase.is === "greeting") phase.countdown?.cancel();
     if (phase.is === "interrupted") phase.obeyed();
   }
 

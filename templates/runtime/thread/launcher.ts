@@ -75,6 +75,13 @@ export class Launcher {
     return launch;
   }
 
+  /** Ends the agent, and all that this thread's launches have started. */
+  async stop(wasWorking: boolean): Promise<void> {
+    if (!this.current) return;
+    await this.current.stop(wasWorking);
+    await this.parts.provider.transport.sweep?.(this.parts.scratch);
+  }
+
   prompt(prompt: Prompt): void {
     const {
       provider: { send },

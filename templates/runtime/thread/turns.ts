@@ -1,5 +1,6 @@
 import type { Scope } from "../contract/scope.js";
-import type { Problem, Status } from "../contract/sink.js";
+import type { Problem, Sink, Status } from "../contract/sink.js";
+import { Countdown } from "../deadline.js";
 import type { Interactions } from "../permissions/interactions.js";
 import type { Call, CallContext } from "../timeline/call.js";
 import type { Notices } from "../timeline/notices.js";
@@ -40,6 +41,7 @@ interface Turn {
 
 interface Parts extends CallContext {
   scope: Scope;
+  sink: Pick<Sink, "congested">;
   usage: Pick<UsageMeter, "endPrompt" | "report">;
   notices: Pick<Notices, "warn" | "turnOpened" | "turnEnding">;
   interactions: Pick<Interactions, "isWaiting" | "refuseAll" | "abandon">;
@@ -52,7 +54,7 @@ export class Turns {
   private readonly parts: Parts;
   private turn?: Turn;
   /** At most one ending is pending at a time. */
-  private pending?: { timer: NodeJS.Timeout; expire: () => void; onLine?: () => void };
+  private pending?: { countdown: Countdown; expire: () => void; onLine?: () => void };
 
   constructor(parts: Parts) {
     this.parts = parts;
@@ -157,16 +159,6 @@ export class Turns {
     }
   }
 
-  /** For a line that was dropped, and may have been the turn's last. */
-  failOnSilence(ms: number, problem: Problem): void {
-    if (this.phase !== "prompted" || this.pending) return;
-    this.schedule(
-      ms,
-      () => this.finish("failed", problem),
-      () => this.cancelPending(),
-    );
-  }
-
   /** Acts now as if the agent had stayed silent. */
   expire(): void {
     this.pending?.expire();
@@ -183,6 +175,10 @@ export class Turns {
     const { turn, owner } = this;
     if (!turn) return;
     const { outbox, scope, usage, notices, interactions } = this.parts;
+    if (turn.compaction?.isOpen && problem?.category === "compaction-skipped") {
+      outbox.add({ kind: "notice", problem });
+      return this.finish("completed");
+    }
     this.disown();
     if (turn.compaction && status !== "interrupted")
       turn.rows.finish(turn.compaction, { failed: status === "failed" });
@@ -228,7 +224,7 @@ export class Turns {
 
   private endOnSilence(turn: Turn): void {
     let silences = 0;
-    const wait = (): void => void this.pending?.timer.refresh();
+    const wait = (): void => void this.pending?.countdown.restart();
     const expire = (): void => {
       const isWorking = turn.rows.hasOpenCalls && ++silences < SILENCES_WITH_OPEN_CALLS;
       if (isWorking || this.parts.interactions.isWaiting) wait();
@@ -242,11 +238,15 @@ export class Turns {
 
   private schedule(ms: number, expire: () => void, onLine?: () => void): void {
     this.cancelPending();
-    this.pending = { timer: setTimeout(expire, ms), expire, onLine };
+    this.pending = {
+      countdown: new Countdown(ms, expire, () => this.parts.sink.congested()),
+      expire,
+      onLine,
+    };
   }
 
   private cancelPending(): void {
-    clearTimeout(this.pending?.timer);
+    this.pending?.countdown.cancel();
     this.pending = undefined;
   }
 }

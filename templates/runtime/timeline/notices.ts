@@ -9,11 +9,13 @@ const MAX_UNHANDLED = 20;
 /** What a thread tells the user besides its rows: warnings, unknown lines and the quota's state. */
 export class Notices {
   private readonly outbox: Outbox;
+  private readonly onSignIn?: (isSignedIn: boolean) => void;
   private readonly masker = new Masker();
   private quota?: { limit: RateLimit; isOfThisTurn: boolean };
   private unhandledCount = 0;
 
-  constructor(outbox: Outbox) {
+  constructor(outbox: Outbox, onSignIn?: (isSignedIn: boolean) => void) {
+    this.onSignIn = onSignIn;
     this.outbox = outbox;
   }
 
@@ -42,6 +44,8 @@ export class Notices {
 
   /** A refused turn comes with the quota's state, and a finished one lifts it. */
   turnEnding(status: Status, problem: Problem | undefined): void {
+    if (status === "completed" || problem?.category === "unauthorized")
+      this.onSignIn?.(status === "completed");
     const { limit, isOfThisTurn } = this.quota ?? {};
     const isBlocked = limit?.status === "blocked";
     if (problem?.category === "rate-limit" && !(isBlocked && isOfThisTurn))

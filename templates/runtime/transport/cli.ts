@@ -1,4 +1,5 @@
 // The `process` and `per-turn` transports: an agent that is a command.
+import { join } from "node:path";
 import { Refusal } from "../contract/refusal.js";
 import type { PromptScope } from "../contract/scope.js";
 import { noteSecrets } from "../secrets.js";
@@ -6,7 +7,8 @@ import { isPresent, messageOf, toText } from "../values.js";
 import { Child } from "./child.js";
 import { requireExecutable } from "./executable.js";
 import type { Executable } from "./executable.js";
-import { spawnTree } from "./process-tree.js";
+import { endMarked, MARK_VARIABLE, spawnTree } from "./process-tree.js";
+import type { Scratch } from "./scratch.js";
 import { trace } from "./trace.js";
 import type {
   BbTools,
@@ -29,6 +31,8 @@ export interface McpEndpoint {
 export interface LaunchScope extends PromptScope {
   /** The paths of the spec's `files`, by name. */
   files: Record<string, string | undefined>;
+  /** The folder that holds copies of attachments from outside the workspace. */
+  attachments?: string;
   /** Absent when bb offers no tools. */
   mcp?: Pick<McpEndpoint, "url" | "token">;
 }
@@ -42,6 +46,7 @@ export interface Cli extends Executable {
   args?: (scope: LaunchScope) => unknown[];
   env?: (scope: LaunchScope) => Record<string, unknown>;
   files?: (scope: LaunchScope) => Record<string, unknown>;
+  takesAttachments?: boolean;
   /** The author's last word on a launch. */
   prepare?: (launch: Launch, scope: LaunchScope) => Promise<Launch>;
   serveBbTools?: (tools: BbTools) => Promise<McpEndpoint>;
@@ -70,12 +75,13 @@ function cliTransport(cli: Cli, isPerTurn: boolean): CliTransport {
     isPerTurn,
     check: (env, cwd) => void requireExecutable(cli, env, cwd),
     signature: (context) => signature(cli, context),
+    sweep: ({ id }) => endMarked(id),
     launch: (context, listener) => launch(cli, isPerTurn, context, listener),
   };
 }
 
 function signature(cli: Cli, { scope, prompt, env, bbTools }: LaunchContext): string {
-  const view = { ...scope, prompt, files: {}, mcp: { url: "", token: "" } };
+  const view = { ...scope, prompt, files: {}, attachments: "", mcp: { url: "", token: "" } };
   const files = cli.files?.(view) ?? {};
   view.files = files;
   return JSON.stringify([
@@ -102,10 +108,9 @@ async function launch(
   try {
     context.signal.throwIfAborted();
     noteSecrets({ BB_TOOLS_TOKEN: mcp?.token });
-    const view: LaunchScope = { ...scope, prompt, mcp, files: {} };
-    for (const [name, content] of Object.entries(cli.files?.(view) ?? {})) {
-      if (isPresent(content)) view.files[name] = scratch.write(name, toWord(content));
-    }
+    const attachments = cli.takesAttachments ? scratch.folder("attachments") : undefined;
+    const view: LaunchScope = { ...scope, prompt, mcp, attachments, files: {} };
+    writeFiles(cli, view, scratch);
     const variables = Object.entries(cli.env?.(view) ?? {}).filter(([, value]) => isPresent(value));
     let { args, env }: Launch = {
       args: argumentsOf(cli, view),
@@ -118,7 +123,10 @@ async function launch(
     context.signal.throwIfAborted();
     args.forEach(checkArgument);
     const { cwd } = scope.session;
-    const child = spawnTree(requireExecutable(cli, env, cwd), args, cwd, env);
+    const child = await spawnTree(requireExecutable(cli, env, cwd), args, cwd, {
+      ...env,
+      [MARK_VARIABLE]: scratch.id,
+    });
     trace({ spawn: [cli.command, ...args], env: { ...env, BB_TOOLS_TOKEN: mcp?.token } });
     return new Child(child, listener, {
       closesStdin: isPerTurn && !cli.keepsStdin,
@@ -129,6 +137,18 @@ async function launch(
     mcp?.close();
     throw error;
   }
+}
+
+/** One file can name another, so they are worked out again until no new one appears. */
+function writeFiles(cli: Cli, view: LaunchScope, scratch: Scratch): void {
+  const present = (): [string, unknown][] =>
+    Object.entries(cli.files?.(view) ?? {}).filter(([, content]) => isPresent(content));
+  let files = present();
+  while (files.some(([name]) => !view.files[name])) {
+    for (const [name] of files) view.files[name] = join(scratch.folder("files"), name);
+    files = present();
+  }
+  for (const [name, content] of files) scratch.write("files", name, toWord(content));
 }
 
 function toWord(value: unknown): string {

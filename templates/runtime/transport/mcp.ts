@@ -3,8 +3,11 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { ToolAnswer } from "../contract/sink.js";
 import { isRecord, messageOf } from "../values.js";
+import type { Loose } from "../values.js";
 import type { McpEndpoint } from "./cli.js";
 import type { BbTools } from "./transport.js";
+
+const HEARTBEAT_MS = 15_000;
 
 type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
@@ -23,7 +26,10 @@ export async function serveBbTools(tools: BbTools): Promise<McpEndpoint> {
     if (origin !== undefined && origin !== ownOrigin()) response.writeHead(403).end();
     else if (!isAuthorized) response.writeHead(401).end();
     else if (request.method !== "POST") response.writeHead(405, { allow: "POST" }).end();
-    else handle(request, response).catch(() => response.destroy());
+    else
+      handle(request, response).catch(() =>
+        response.headersSent ? response.destroy() : response.writeHead(400).end(),
+      );
   });
   const ownOrigin = (): string => `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   await new Promise<void>((resolve, reject) =>
@@ -43,6 +49,7 @@ async function createHandler(tools: BbTools): Promise<Handler> {
   try {
     const { Server } = await import("@modelcontextprotocol/sdk/server/index.js");
     const http = await import("@modelcontextprotocol/sdk/server/streamableHttp.js");
+    const { json } = await import("node:stream/consumers");
     const types = await import("@modelcontextprotocol/sdk/types.js");
     return async (request, response) => {
       const server = new Server({ name: "bb", version: "1.0.0" }, { capabilities: { tools: {} } });
@@ -53,14 +60,32 @@ async function createHandler(tools: BbTools): Promise<Handler> {
           inputSchema: { ...(isRecord(inputSchema) ? inputSchema : {}), type: "object" },
         })),
       }));
-      server.setRequestHandler(types.CallToolRequestSchema, async ({ params }) => {
-        const answer = await tools.call(params.name, params.arguments);
-        return { isError: answer.failed, content: toContent(answer) };
-      });
-      const transport = new http.StreamableHTTPServerTransport({ enableJsonResponse: true });
+      server.setRequestHandler(
+        types.CallToolRequestSchema,
+        async ({ params }, { sendNotification }) => {
+          // A tool may wait for a person, and agents give up on a call that is silent.
+          const progressToken = params["_meta"]?.progressToken;
+          let progress = 0;
+          const beat = (): void => {
+            if (progressToken === undefined) return;
+            const news = { progressToken, progress: ++progress };
+            sendNotification({ method: "notifications/progress", params: news }).catch(() => {});
+          };
+          const timer = setInterval(beat, HEARTBEAT_MS);
+          beat();
+          const answer = await tools
+            .call(params.name, params.arguments)
+            .finally(() => clearInterval(timer));
+          return { isError: answer.failed, content: toContent(answer) };
+        },
+      );
+      const message: Loose = await json(request);
+      // A stream answers at once and is kept alive, where a plain answer would keep the client waiting.
+      const enableJsonResponse = message?.method !== "tools/call";
+      const transport = new http.StreamableHTTPServerTransport({ enableJsonResponse });
       response.on("close", () => void server.close());
       await server.connect(transport);
-      await transport.handleRequest(request, response);
+      await transport.handleRequest(request, response, message);
     };
   } catch (error) {
     const advice = "Run npm install in the plugin's folder, then reload the plugin.";

@@ -10,6 +10,8 @@ const ABORT_MS = 1000;
 /** A generator that never waits would starve every other thread, and the stop that ends it. */
 const EVENTS_PER_TASK = 1024;
 
+const MAX_UNREAD = 10_000;
+
 export type { Agent, AgentTurn };
 
 export function moduleTransport(agent: Agent): Transport {
@@ -70,7 +72,8 @@ function start(agent: Agent, context: LaunchContext, listener: Listener): Link {
       trace({ in: JSON.stringify(message) });
       const receiver = receivers.shift();
       if (receiver) receiver(message);
-      else inbox.push(message);
+      else if (inbox.push(message) > MAX_UNREAD)
+        listener.crash(new Error("The agent does not read what it is sent."));
     },
     prompted() {},
     async close(how) {

@@ -1,5 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
-import { statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { setImmediate as nextTask } from "node:timers/promises";
 import { Refusal } from "../contract/refusal.js";
 import { noteSecrets } from "../secrets.js";
 import { toInvocation } from "./executable.js";
@@ -12,12 +13,12 @@ const processes = (): typeof import("node:child_process") =>
 const isWindows = process.platform === "win32";
 
 /** Starts a process, without a shell, as the leader of a group that can be ended as one. */
-export function spawnTree(
+export async function spawnTree(
   executable: string,
   argv: string[],
   cwd: string,
   env: Environment,
-): ChildProcessWithoutNullStreams {
+): Promise<ChildProcessWithoutNullStreams> {
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
     throw new Refusal("failed", `The folder ${cwd} does not exist.`);
   }
@@ -32,6 +33,8 @@ export function spawnTree(
     windowsHide: true,
   };
   const child = processes().spawn(file, args, options);
+  // With no descriptors left, it has no pipes, and says why a moment later.
+  if (!child.stdin) await new Promise((_, reject) => child.on("error", reject));
   // A process that has closed its stdin shows it soon enough by ending.
   child.stdin.on("error", () => {});
   return child;
@@ -57,21 +60,56 @@ let listing: Promise<string> | undefined;
 export async function descendantsOf(pid: number): Promise<number[]> {
   if (isWindows) return [];
   // Threads that stop together share one listing.
-  listing ??= new Promise((resolve) => {
+  listing ??= new Promise<string>((resolve) => {
     processes().execFile(
       "/bin/ps",
       ["-A", "-o", "pid=,ppid="],
       { timeout: 1000 },
-      (_error, stdout) => {
-        listing = undefined;
-        resolve(stdout);
-      },
+      (_error, stdout) => resolve(stdout),
     );
-  });
+  })
+    .catch(() => "")
+    .finally(() => (listing = undefined));
   const pairs = [...(await listing).matchAll(/(\d+) +(\d+)/g)];
   const family = new Set([pid]);
   for (const member of family) {
     for (const [, child, parent] of pairs) if (Number(parent) === member) family.add(Number(child));
   }
   return [...family].slice(1);
+}
+
+/** In the agent's environment, so that what it starts is known after their parents have gone. */
+export const MARK_VARIABLE = "PROVIDER_THREAD_MARK";
+
+/** Only Linux shows another process's environment. Threads that stop together share one search. */
+export async function endMarked(mark: string): Promise<void> {
+  if (process.platform !== "linux") return;
+  // One may have started another just before it was ended.
+  for (let round = 0; round < 5; round++) {
+    nextSearch ??= nextTask().then(markedProcesses);
+    const found = (await nextSearch).filter((each) => each.mark === mark);
+    if (found.length === 0) return;
+    for (const { pid } of found) signalProcess(pid, "SIGKILL");
+  }
+}
+
+let nextSearch: Promise<{ pid: number; mark?: string }[]> | undefined;
+
+function markedProcesses(): { pid: number; mark?: string }[] {
+  nextSearch = undefined;
+  const read = <T>(attempt: () => T, otherwise: T): T => {
+    try {
+      return attempt();
+    } catch {
+      // It has ended, or is another user's.
+      return otherwise;
+    }
+  };
+  const pattern = new RegExp(`(?:^|\0)${MARK_VARIABLE}=([^\0]+)`);
+  return read(() => readdirSync("/proc"), [])
+    .filter((name) => /^\d+$/.test(name))
+    .map((name) => ({
+      pid: Number(name),
+      mark: pattern.exec(read(() => readFileSync(`/proc/${name}/environ`, "latin1"), ""))?.[1],
+    }));
 }

@@ -8,6 +8,7 @@ import {
   isTextEvent,
   isToolEvent,
 } from "./events.js";
+import { is } from "./runtime/expressions.js";
 import type { Dialect } from "./runtime/provider.js";
 import type { ToolEntry } from "./runtime/timeline/rows.js";
 
@@ -21,7 +22,7 @@ const onLine: Dialect["onLine"] = (event, say) => {
     say.call({ id: event.id, name: "shell", input: event });
     say.approve({
       id: event.id,
-      reply: ({ allowed }) => ({ type: "decision", id: event.id, allow: allowed }),
+      reply: ({ allowed }) => ({ type: "decision", id: event.id ?? undefined, allow: allowed }),
     });
     return true;
   }
@@ -42,7 +43,7 @@ const onLine: Dialect["onLine"] = (event, say) => {
     say.end("completed");
     return true;
   }
-  if (isErrorEvent(event) && event.code === "rate_limit") {
+  if (isErrorEvent(event) && is(event.code, "rate_limit")) {
     say.rateLimit({ status: "blocked", resetsInMs: 60000, reason: event.message });
     say.fail({ message: event.message, category: "rate-limit", code: event.code });
     return true;

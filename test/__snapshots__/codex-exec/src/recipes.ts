@@ -23,8 +23,8 @@ export const listModels = modelsResult(
                 id: it?.slug,
                 label: it?.display_name,
                 description: it?.description,
-                reasoningLevels: array(it?.supported_reasoning_levels)?.map(
-                  (level) => level?.effort,
+                reasoningLevels: present(
+                  array(it?.supported_reasoning_levels)?.map((level) => level?.effort),
                 ),
               }
             : undefined,

@@ -3,6 +3,23 @@ import type { Dialect } from "./runtime/provider.js";
 
 /** A JSON line from the agent. */
 const onLine: Dialect["onLine"] = (event, say) => {
+  if (event.type === "retry") {
+    say.warn({ message: event.message, status: event.status, retry: true });
+    return true;
+  }
+  if (event.type === "notice") {
+    say.warn({ message: event.message });
+    return true;
+  }
+  if (event.type === "error" && event.code === "content_filter") {
+    say.fail({ message: event.message, category: "policy" });
+    return true;
+  }
+  if (event.type === "error" && event.status === 429 && event.waitMs !== undefined) {
+    say.rateLimit({ resetsInMs: event.waitMs, reason: event.message });
+    say.fail({ message: event.message, status: event.status, code: event.code });
+    return true;
+  }
   if (event.type === "error") {
     say.fail({ message: event.message, status: event.status, code: event.code });
     return true;

@@ -13,7 +13,7 @@ export const DECLARATION = {
   icon: "provider-pi-rpc/pi-rpc",
   strings: {
     signInHint: "Run `pi` in a terminal, then /login.",
-    installUrl: "https://www.npmjs.com/package/@mariozechner/pi-coding-agent",
+    installUrl: "https://www.npmjs.com/package/@earendil-works/pi-coding-agent",
     expiredHint: "Run `pi` in a terminal, then /login.",
   },
   maintenance: { health: true, usage: false, installation: true },

@@ -10,7 +10,7 @@ export const fixture: Fixture = {
       assistantMessageEvent: { delta: "Hello.", type: "text_delta" },
       type: "message_update",
     },
-    end: { type: "agent_end" },
+    end: { type: "agent_settled" },
     isPerTurn: false,
   },
   prompts: { hello: "stub-hello", silent: "stub-silent", hang: "stub-hang" },

@@ -16,7 +16,7 @@ const onLine: Dialect["onLine"] = (event, say) => {
     say.call({ id: event.id, name: event.tool, input: event.input });
     say.approve({
       id: event.id,
-      reply: ({ allowed }) => ({ type: "decision", id: event.id, allow: allowed }),
+      reply: ({ allowed }) => ({ type: "decision", id: event.id ?? undefined, allow: allowed }),
     });
     return true;
   }

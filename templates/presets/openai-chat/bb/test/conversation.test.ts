@@ -41,7 +41,7 @@ test("an image goes to the model as an image", async () => {
 test.each([
   ["status 429", "turn failed (rate-limit, 429): Refused.\n"],
   ["status 401", "turn failed (unauthorized, 401): Refused.\n"],
-  ["cut", "turn failed (unknown): The stream ended before the model had finished.\n"],
+  ["cut", "turn failed (stream-disconnected): The stream ended before the model had finished.\n"],
 ])("%s fails the turn", async (prompt, ending) => {
   chat = await Chat.start(sandbox);
   expect(await chat.say(prompt)).toContain(ending);

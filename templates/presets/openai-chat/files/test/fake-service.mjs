@@ -13,7 +13,7 @@ const server = createServer(async (request, response) => {
   const [word, argument] = text.split(" ");
   if (word === "status") {
     return response
-      .writeHead(Number(argument))
+      .writeHead(Number(argument), { "retry-after": "0" })
       .end(JSON.stringify({ error: { message: "Refused.", code: "no" } }));
   }
 

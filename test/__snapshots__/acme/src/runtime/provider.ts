@@ -1,6 +1,6 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
 // The engine's view of one provider. The generator fills it in from provider.yaml.
-import type { PermissionMode, PromptScope, Scope } from "./contract/scope.js";
+import type { Environment, PermissionMode, PromptScope, Scope } from "./contract/scope.js";
 import type { Verbs } from "./contract/verbs.js";
 import type { PresentationFields } from "./timeline/presentation.js";
 import type { ToolEntry } from "./timeline/rows.js";
@@ -13,10 +13,13 @@ export type Rows<Event = Loose> = (event: Event, say: Verbs, scope: Scope) => bo
 export type ItemEntry = (scope: Scope & { payload: Loose }) => PresentationFields;
 
 export interface Dialect {
-  onLine: Rows;
+  /** Without it, every line of stdout is text. */
+  onLine?: Rows;
   onText?: Rows<{ text: string }>;
   onStderr?: Rows<{ text: string }>;
   onExit?: Rows<Exit>;
+  /** Rows call the author's code, which is cut off if it never returns. */
+  hasHooks?: boolean;
   tools?: ReadonlyMap<string, ToolEntry>;
   /** How each of the plugin's own item kinds is shown. */
   items?: ReadonlyMap<string, ItemEntry>;
@@ -43,6 +46,8 @@ export interface Provider {
   envPassthrough?: readonly string[];
   /** How a conversation outlives the agent's process: by the agent's session id, or in `kept`. */
   resumesBy?: "id" | "state";
+  /** Refuses a thread on an agent that is too old. */
+  checkVersion?: (place: { cwd: string; env: Environment }) => Promise<void>;
   /** Where the agent loads code or settings from. No edit there is approved unasked. */
   protect?: readonly string[];
   /** The choices that rows pass on to the agent. When one changes, it is started anew. */
@@ -50,7 +55,7 @@ export interface Provider {
   /** Prompts wait until a row says `ready`. */
   waitsForReady?: boolean;
   /** What the spec passes on by itself. The rest is written into the prompt's text. */
-  passes?: readonly ("instructions" | "images" | "files")[];
+  passes?: readonly ("instructions" | "images" | "files" | "attachments")[];
   transport: Transport;
   send: Messages;
   dialect: Dialect;

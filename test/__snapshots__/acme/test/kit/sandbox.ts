@@ -71,7 +71,10 @@ export class Sandbox {
       ended,
       send: (line) => void child.stdin.write(`${line}\n`),
       onLine(listener) {
-        const splitter = new LineSplitter(listener, () => listener("(a line past bb's limit)"));
+        const splitter = new LineSplitter(
+          (line) => line && listener(line),
+          () => listener("(a line past bb's limit)"),
+        );
         child.stdout.on("data", (chunk: Buffer) => splitter.push(chunk));
       },
       close() {

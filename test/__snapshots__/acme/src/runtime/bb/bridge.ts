@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { invalid, Refusal, requireParts, requireText } from "../contract/refusal.js";
 import { within } from "../deadline.js";
+import { surviveStrayErrors } from "../hook.js";
 import type { Provider } from "../provider.js";
 import type { ProbeContext, SessionContext } from "../recipes/context.js";
 import type { Thread } from "../thread/thread.js";
@@ -45,6 +46,7 @@ export class Bridge {
       handleLine: (line) => this.rpc.receive(line, methods),
       start: ({ dataDir }) => {
         this.threads.store.folder = join(dataDir, "sessions");
+        surviveStrayErrors();
         // bb has gone, and nobody else will end the agents.
         process.stdout.on("error", shutDown);
       },
@@ -142,7 +144,13 @@ export class Bridge {
   private probeContext(params: Dictionary): ProbeContext {
     const { action, checkUpdates = true } = params;
     const env = childEnvironment(this.provider, params.envVars);
-    return { cwd: toLabel(params.cwd) ?? process.cwd(), env, action, checkUpdates };
+    return {
+      cwd: toLabel(params.cwd) ?? process.cwd(),
+      env,
+      action,
+      checkUpdates,
+      isSignedOut: this.threads.isSignedOut,
+    };
   }
 
   private opening(params: Dictionary): Opening {

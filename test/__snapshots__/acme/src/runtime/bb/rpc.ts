@@ -4,6 +4,7 @@ import type { RefusalKind } from "../contract/refusal.js";
 import { masked } from "../secrets.js";
 import { isRecord, messageOf, parseJson } from "../values.js";
 import type { Dictionary } from "../values.js";
+import { toCutLine, toLine } from "./line.js";
 
 export type Method = (params: Dictionary) => unknown;
 
@@ -12,6 +13,7 @@ const ERROR_CODES: Record<RefusalKind, number> = {
   "invalid-params": -32602,
   failed: -32000,
   "stale-turn": -32001,
+  unrestorable: -32002,
   "no-checkpoints": -32003,
   "missing-executable": -32004,
 };
@@ -54,6 +56,17 @@ export class Rpc {
     this.write({ jsonrpc: "2.0", method, params });
   }
 
+  /** In as few lines as bb's limit allows. */
+  sendDeltas(threadId: string, deltas: object[]): void {
+    const message = { jsonrpc: "2.0", method: "thread/delta", params: { threadId, deltas } };
+    if (deltas.length === 1) return this.write(message);
+    const line = toLine(message);
+    if (line) return void process.stdout.write(`${line}\n`);
+    const half = deltas.length >> 1;
+    this.sendDeltas(threadId, deltas.slice(0, half));
+    this.sendDeltas(threadId, deltas.slice(half));
+  }
+
   request(method: string, params: object): { id: string; result: Promise<Dictionary> } {
     const id = `bridge-${++this.requests}`;
     const result = new Promise<Dictionary>((resolve, reject) => {
@@ -84,6 +97,7 @@ export class Rpc {
   }
 
   private write(message: object): void {
-    process.stdout.write(`${JSON.stringify(message)}\n`);
+    const line = toCutLine(message);
+    if (line) process.stdout.write(`${line}\n`);
   }
 }

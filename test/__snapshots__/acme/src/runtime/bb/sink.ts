@@ -1,6 +1,5 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
 import type { Approval, Questionnaire, Report, Sink, ToolAnswer } from "../contract/sink.js";
-import { MAX_FIELD_LENGTH } from "../values.js";
 import type { Dictionary } from "../values.js";
 import { errorDelta, toDelta } from "./deltas.js";
 import type { Delta } from "./deltas.js";
@@ -51,7 +50,6 @@ export class WireSink implements Sink {
       } else {
         this.isInTurn ||= report.kind === "turnOpen";
         this.deltas.push(toDelta(report, this.providerId, this.isInTurn));
-        if (isLarge(report)) this.flush();
       }
     }
     this.flush();
@@ -130,12 +128,6 @@ export class WireSink implements Sink {
     const { threadId, deltas } = this;
     if (deltas.length === 0) return;
     this.deltas = [];
-    this.rpc.notify("thread/delta", { threadId, deltas });
+    this.rpc.sendDeltas(threadId, deltas);
   }
-}
-
-/** Several of these in one batch could pass bb's limit on a line. */
-function isLarge(report: Report): boolean {
-  const text = report.kind === "close" ? report.outcome.text : "text" in report ? report.text : "";
-  return text !== undefined && text.length > MAX_FIELD_LENGTH / 8;
 }

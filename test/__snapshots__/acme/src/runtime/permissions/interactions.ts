@@ -6,6 +6,8 @@ import type { Outbox } from "../timeline/outbox.js";
 import { isRecord, toLabel, toList } from "../values.js";
 import type { Loose } from "../values.js";
 
+const MAX_WAITING = 1000;
+
 interface Waiting {
   decide: () => Promise<Decision>;
   settle: (decision: Decision) => void;
@@ -72,7 +74,8 @@ export class Interactions {
   }
 
   private enqueue(waiting: Waiting): void {
-    if (this.queue.push(waiting) === 1) void this.work(this.queue);
+    if (this.queue.length >= MAX_WAITING) waiting.settle(decided(false));
+    else if (this.queue.push(waiting) === 1) void this.work(this.queue);
   }
 
   private async work(queue: Waiting[]): Promise<void> {

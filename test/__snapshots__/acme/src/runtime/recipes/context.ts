@@ -8,6 +8,8 @@ export interface ProbeContext {
   /** For installation: what the user chose, and whether the network may be asked. */
   action?: "install" | "update";
   checkUpdates?: boolean;
+  /** The agent's key was refused, and no turn has succeeded since. */
+  isSignedOut?: boolean;
 }
 
 export interface SessionContext extends ProbeContext {

@@ -1,6 +1,6 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
 import { Refusal } from "../contract/refusal.js";
-import type { Environment, Prompt, Scope, Session } from "../contract/scope.js";
+import type { Environment, Scope, Session } from "../contract/scope.js";
 import type { Sink } from "../contract/sink.js";
 import { Interactions } from "../permissions/interactions.js";
 import { isAllowedUnasked } from "../permissions/unasked.js";
@@ -18,8 +18,7 @@ import { Conversation } from "./conversation.js";
 import type { Launch } from "./launch.js";
 import { Launcher, NO_PROMPT } from "./launcher.js";
 import { toPrompt } from "./prompt.js";
-import type { Input } from "./prompt.js";
-import { newSession } from "./store.js";
+import type { BuiltPrompt, Input } from "./prompt.js";
 import type { SavedSession, SessionStore } from "./store.js";
 import { Turns } from "./turns.js";
 import type { Owner } from "./turns.js";
@@ -30,6 +29,8 @@ export interface ThreadSetup {
   store: SessionStore;
   handle: string;
   session: Omit<Session, "id">;
+  /** Told whether the agent's key works, whenever a turn shows that. */
+  onSignIn?: (isSignedIn: boolean) => void;
   /** The stop of the session that this one replaces. */
   after?: Promise<void>;
 }
@@ -51,7 +52,7 @@ export class Thread {
   private work: Promise<unknown>;
   private stopping?: Promise<void>;
 
-  constructor({ provider, sink, store, handle, session, after }: ThreadSetup) {
+  constructor({ provider, sink, store, handle, session, onSignIn, after }: ThreadSetup) {
     const scope: Scope = {
       session: { ...session, id: handle },
       options: { permissionMode: "accept-edits", writeRoots: [], provider: {} },
@@ -61,7 +62,7 @@ export class Thread {
       uid: () => crypto.randomUUID(),
     };
     const outbox = (this.outbox = new Outbox(sink));
-    const notices = (this.notices = new Notices(outbox));
+    const notices = (this.notices = new Notices(outbox, onSignIn));
     const chosen = (this.chosen = new Chosen(provider, scope));
     const usage = new UsageMeter();
     const interactions = new Interactions(sink, outbox, (item) =>
@@ -109,11 +110,12 @@ export class Thread {
       const { provider, handle } = this;
       this.chosen.apply(choices);
       provider.transport.check(this.env, this.scope.session.cwd);
+      await provider.checkVersion?.({ cwd: this.scope.session.cwd, env: this.env });
       const saved = await load();
       this.controller.signal.throwIfAborted();
-      this.conversation.adopt(saved ?? newSession());
       this.outbox.add({ kind: "session", handle, restorable: provider.resumesBy !== undefined });
-      if (!saved) this.loseContext("The earlier conversation was not found on this machine.");
+      if (saved) this.conversation.adopt(saved);
+      else this.loseContext("The earlier conversation was not found on this machine.");
       this.checkContext();
       if (!provider.transport.isPerTurn) await this.launcher.start(NO_PROMPT);
     });
@@ -158,8 +160,9 @@ export class Thread {
       turns.disown();
       await interrupted;
       turns.finish("interrupted");
+      this.conversation.save();
       this.outbox.seal();
-      await Promise.all([launch?.stop(isWorking), this.after]);
+      await Promise.all([this.launcher.stop(isWorking), this.after]);
       this.scratch.remove();
     })();
     return this.stopping;
@@ -179,17 +182,18 @@ export class Thread {
   private async join(input: Input): Promise<void> {
     const { scope, turns, launcher } = this;
     const { steer } = this.provider.send;
-    const prompt = this.promptOf(input);
+    const { prompt, instructs } = this.promptOf(input);
     const launch = turns.owner === launcher.current ? launcher.current : undefined;
     if (launch && launcher.isTooFree) {
       turns.enqueue(input);
       const interrupted = launch.interrupt(true);
       turns.disown();
       await interrupted;
-      await launch.stop(true);
+      await launcher.stop(true);
       if (!this.stopping) turns.finish("completed");
     } else if (launch && steer && turns.takesSteer && !prompt.compact && launcher.fitting) {
       turns.steer(input);
+      this.conversation.prompted(instructs);
       launch.prompt(() => steer({ ...scope, prompt }));
     } else {
       turns.enqueue(input);
@@ -201,9 +205,9 @@ export class Thread {
     const running = this.provider.transport.isPerTurn ? undefined : launcher.fitting;
     if (!running && launcher.current) await this.retire(launcher.current);
     if (!running) this.checkContext();
-    const prompt = this.promptOf(input);
+    const { prompt, instructs } = this.promptOf(input);
     this.turns.begin(running ?? (await launcher.start(prompt)), input, prompt.compact);
-    this.conversation.prompted();
+    this.conversation.prompted(instructs);
     launcher.prompt(prompt);
   }
 
@@ -249,11 +253,18 @@ export class Thread {
     }
   }
 
-  private promptOf(input: Input): Prompt {
-    const { session, options } = this.scope;
-    const instructions = this.conversation.hasHistory ? undefined : options.instructions;
-    const { passes } = this.provider;
-    return toPrompt(input, { passes, cwd: session.cwd, scratch: this.scratch, instructions });
+  private promptOf(input: Input): BuiltPrompt {
+    const {
+      scope,
+      scratch,
+      provider: { passes },
+    } = this;
+    return toPrompt(input, {
+      passes,
+      scope,
+      scratch,
+      needsInstructions: !this.conversation.isInstructed,
+    });
   }
 
   /** Before a new process starts: says so if it will not know the conversation. */

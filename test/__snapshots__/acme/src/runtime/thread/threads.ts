@@ -23,6 +23,8 @@ export class Threads {
   readonly provider: Provider;
   readonly store: SessionStore = new SessionStore();
   skills: Pick<Session, "skills" | "skillRoots"> = { skills: [], skillRoots: [] };
+  /** The agent's key was refused, and no turn has succeeded since. */
+  isSignedOut = false;
   private readonly threads = new Map<string, Thread>();
 
   constructor(provider: Provider) {
@@ -90,8 +92,17 @@ export class Threads {
   ): Promise<Thread> {
     const { provider, store } = this;
     const previous = this.threads.get(threadId)?.stop();
+    const onSignIn = (isSignedIn: boolean): void => void (this.isSignedOut = !isSignedIn);
     const session = { threadId, cwd, ...this.skills };
-    const thread = new Thread({ provider, sink, store, handle, session, after: previous });
+    const thread = new Thread({
+      provider,
+      sink,
+      store,
+      handle,
+      session,
+      onSignIn,
+      after: previous,
+    });
     this.threads.set(threadId, thread);
     try {
       await thread.open(choices, load);

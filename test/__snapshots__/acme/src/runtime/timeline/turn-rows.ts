@@ -10,6 +10,8 @@ type Streams = Record<Channel, TextStream>;
 
 /** Finished ids are remembered to drop repeated results. A very long turn starts afresh. */
 const MAX_FINISHED = 10_000;
+/** Past this, the oldest call is taken to have been forgotten by the agent. */
+const MAX_OPEN = 10_000;
 
 /** The open rows of one turn: its text streams and its calls, by the agent's ids. */
 export class TurnRows {
@@ -88,6 +90,8 @@ export class TurnRows {
   }
 
   private track(call: Call): Call {
+    const oldest = this.calls.size >= MAX_OPEN && this.find({});
+    if (oldest) this.abandon(oldest);
     this.calls.set(call.key, call);
     this.finished.delete(call.key);
     return call;

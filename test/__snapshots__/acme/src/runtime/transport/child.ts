@@ -1,7 +1,8 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import type { Readable } from "node:stream";
 import { within } from "../deadline.js";
-import { shorten } from "../values.js";
+import { parseJson, shorten } from "../values.js";
 import { LineSplitter, readLine, withoutEscapes } from "./lines.js";
 import { descendantsOf, signalGroup, signalProcess } from "./process-tree.js";
 import { isTraced, trace } from "./trace.js";
@@ -13,6 +14,8 @@ const TERMINATE_MS = 1000;
 const PIPES_MS = 500;
 const MAX_STDERR_LINE = 64 * 1024;
 const TAIL_LINES = 20;
+/** How much may wait for the agent to read it, before one more message. */
+const MAX_UNREAD = 32 * 1024 * 1024;
 
 export interface ChildOptions {
   /** stdin is closed once the prompt is sent. */
@@ -25,23 +28,26 @@ export interface ChildOptions {
 /** A running agent CLI: its lines, its stdin and its end. */
 export class Child implements Link {
   private readonly process: ChildProcessWithoutNullStreams;
+  private readonly listener: Listener;
   private readonly options: ChildOptions;
   private readonly ended: Promise<void>;
   private readonly tail: string[] = [];
+  private unsent = "";
   private hasExited = false;
   private isStopping = false;
 
   constructor(child: ChildProcessWithoutNullStreams, listener: Listener, options: ChildOptions) {
     this.process = child;
     this.options = options;
-    const readers = [this.readStdout(listener), this.readStderr(listener)];
+    this.listener = listener;
+    const readers = [this.readStdout(), this.readStderr()];
     let pipeTimer: NodeJS.Timeout | undefined;
     let error: string | undefined;
     child.on("error", (cause) => (error = `The agent could not be started: ${cause.message}`));
     child.on("exit", () => {
       this.hasExited = true;
       if (child.pid && process.platform !== "win32") signalGroup(child.pid, "SIGKILL");
-      child.stdout.resume();
+      this.resume();
       // A process that left the group can hold the pipes open for ever.
       pipeTimer = setTimeout(() => setImmediate(() => this.dropPipes()), PIPES_MS);
     });
@@ -50,7 +56,7 @@ export class Child implements Link {
         this.hasExited = true;
         clearTimeout(pipeTimer);
         child.stdin.destroy();
-        for (const reader of readers) reader.end();
+        listener.batch(() => readers.forEach((reader) => reader.end()));
         trace(signal ? { exit: null, killedBy: signal } : { exit: code });
         options.cleanUp?.();
         listener.exit({ code, signal, stderr: this.tail.join("\n"), error });
@@ -66,11 +72,11 @@ export class Child implements Link {
     if (typeof message === "string" && !this.options.closesStdin)
       line = line.replace(/\r?\n/g, " ");
     trace({ in: line });
-    const { stdin } = this.process;
+    if (this.process.stdin.writableLength + this.unsent.length > MAX_UNREAD)
+      return this.listener.crash(new Error("The agent does not read what it is sent."));
     // The answers to one chunk of output go out in one write.
-    stdin.cork();
-    stdin.write(`${line}\n`);
-    process.nextTick(() => stdin.uncork());
+    if (this.unsent === "") process.nextTick(() => this.write());
+    this.unsent += `${line}\n`;
   }
 
   prompted(): void {
@@ -85,7 +91,7 @@ export class Child implements Link {
     const { pid } = this.process;
     if (this.hasExited || !pid) return this.ended;
     this.isStopping = true;
-    this.process.stdout.resume();
+    this.resume();
     const descendants = await descendantsOf(pid);
     if (how === "interrupt") this.signal(pid, this.options.interruptSignal);
     this.endInput();
@@ -97,9 +103,10 @@ export class Child implements Link {
     await within(2 * PIPES_MS, this.ended);
   }
 
-  private readStdout(listener: Listener): LineSplitter {
-    const { stdout } = this.process;
-    const lines: Pick<Listener, "event" | "text"> = {
+  private readStdout(): LineSplitter {
+    const { listener } = this;
+    const lines: Parameters<typeof readLine>[1] = {
+      readsJson: listener.readsJson,
       event: (event) => listener.event(event),
       text: (line) => {
         this.remember(line);
@@ -110,28 +117,43 @@ export class Child implements Link {
       if (isTraced()) trace({ out: line });
       readLine(line, lines);
     };
-    const splitter = new LineSplitter(onLine, () => listener.oversized());
-    stdout.on("data", (chunk: Buffer) => {
-      splitter.push(chunk);
-      listener.flush();
-      const relief = listener.congested();
+    return this.read(
+      this.process.stdout,
+      new LineSplitter(onLine, (outline) => listener.oversized(parseJson(outline))),
+    );
+  }
+
+  private readStderr(): LineSplitter {
+    const onLine = (raw: string): void => {
+      if (raw === "") return;
+      trace({ err: raw });
+      const line = withoutEscapes(raw);
+      this.remember(line);
+      this.listener.stderr(line);
+    };
+    return this.read(this.process.stderr, new LineSplitter(onLine, () => {}, MAX_STDERR_LINE));
+  }
+
+  /** While bb is behind, the agent waits. */
+  private read(stream: Readable, splitter: LineSplitter): LineSplitter {
+    stream.on("data", (chunk: Buffer) => {
+      this.listener.batch(() => splitter.push(chunk));
+      const relief = this.listener.congested();
       if (!relief || this.hasExited || this.isStopping) return;
-      stdout.pause();
-      void relief.then(() => stdout.resume());
+      stream.pause();
+      void relief.then(() => stream.resume());
     });
     return splitter;
   }
 
-  private readStderr(listener: Listener): LineSplitter {
-    const onLine = (raw: string): void => {
-      trace({ err: raw });
-      const line = withoutEscapes(raw);
-      this.remember(line);
-      listener.stderr(line);
-    };
-    const splitter = new LineSplitter(onLine, () => {}, MAX_STDERR_LINE);
-    this.process.stderr.on("data", (chunk: Buffer) => splitter.push(chunk));
-    return splitter;
+  private resume(): void {
+    this.process.stdout.resume();
+    this.process.stderr.resume();
+  }
+
+  private write(): void {
+    if (this.unsent !== "" && this.process.stdin.writable) this.process.stdin.write(this.unsent);
+    this.unsent = "";
   }
 
   private remember(line: string): void {
@@ -141,6 +163,7 @@ export class Child implements Link {
   private endInput(): void {
     if (!this.process.stdin.writable) return;
     trace({ eof: true });
+    this.write();
     this.process.stdin.end();
   }
 

@@ -20,12 +20,16 @@ export interface Listener {
   /** A line on stdout that is not JSON. */
   text(line: string): void;
   stderr(line: string): void;
-  /** A line too long to read was dropped. */
-  oversized(): void;
+  /** A line too long to read was dropped. If it was JSON, `outline` is that without its long texts. */
+  oversized(outline?: object): void;
+  /** Our side broke, so the agent cannot be followed. */
+  crash(error: unknown): void;
+  /** False if every line of stdout is text. */
+  readonly readsJson: boolean;
   /** Called once, after the last line. */
   exit(exit: Exit): void;
-  /** All that there is to read for now has been handed over. */
-  flush(): void;
+  /** `handOver` gives all that there is to read for now, which then goes to bb as one batch. */
+  batch(handOver: () => void): void;
   congested(): Promise<void> | undefined;
 }
 
@@ -63,6 +67,8 @@ export interface Transport {
   check(env: Environment, cwd: string): void;
   /** Differs exactly when a running agent would have to be started anew. */
   signature(context: LaunchContext): string;
+  /** Ends what the thread's launches have left running. */
+  sweep?(scratch: Scratch): Promise<void>;
   /** The listener hears nothing before the returned promise has been handled. */
   launch(context: LaunchContext, listener: Listener): Promise<Link>;
 }

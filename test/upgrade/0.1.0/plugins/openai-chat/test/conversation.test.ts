@@ -53,4 +53,3 @@ test("the endpoint's models are listed", async () => {
   const { models } = await chat.client.call("model/list", {});
   expect(models.map(({ id }: { id: string }) => id)).toContain("fake-1");
 });
-// Mine.
