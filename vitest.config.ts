@@ -27,6 +27,6 @@ export default defineConfig({
     hookTimeout: 180_000,
     // The goldens under __snapshots__ have tests of their own, which are not ours to collect.
     exclude: ["**/__snapshots__/**", "test/upgrade/**", "**/node_modules/**"],
-    include: [process.env.SUITE ? `test/**/*.${process.env.SUITE}.ts` : "test/**/*.test.ts"],
+    include: ["test/**/*.test.ts"],
   },
 });

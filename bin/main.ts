@@ -13,6 +13,7 @@ const COMMANDS: Record<CommandName, () => Promise<{ run(args: never): Promise<nu
   validate: () => import("./commands/validate.js"),
   eject: () => import("./commands/eject.js"),
   try: () => import("./commands/try.js"),
+  verify: () => import("./commands/verify.js"),
   replay: () => import("./commands/replay.js"),
   infer: () => import("./commands/infer.js"),
 };

@@ -5,6 +5,7 @@ import { LIMITS } from "../schema/limits.js";
 import { loadSpec } from "../schema/load.js";
 import type { LoadedSpec } from "../schema/load.js";
 import { inputError } from "../schema/problem.js";
+import type { Problem } from "../schema/problem.js";
 import { readText } from "../schema/read-text.js";
 import { id } from "../schema/spec/fields.js";
 import { suggest } from "../schema/suggest.js";
@@ -14,8 +15,10 @@ import { SCHEMA_LINE, SPEC_FILE } from "./project/file-names.js";
 import { presetNames, readPreset, STARTER } from "./project/presets.js";
 import type { Seed } from "./project/presets.js";
 import { checkIcons, readSpec } from "./project/project.js";
+import { HOOKS_FILE } from "./reconcile/hooks-file.js";
 import { Writer } from "./reconcile/write.js";
 import { render } from "./render/render.js";
+import { importsOf } from "./render/static-files.js";
 import { DEFAULT_TARGET } from "./targets/names.js";
 import type { TargetName } from "./targets/names.js";
 
@@ -96,7 +99,7 @@ function fromPreset(
   return { seed, loaded: loadSpec(seed.spec, join(folder, SPEC_FILE)) };
 }
 
-/** The icons and fakes that the spec names come along, if they lie beside it. */
+/** The icons, fakes and code that the spec needs come along, if they lie beside it. */
 async function fromSpec(file: string): Promise<{ seed: Seed; loaded: LoadedSpec }> {
   const loaded = readSpec(file);
   const { icons, spec } = loaded.facts;
@@ -106,9 +109,18 @@ async function fromSpec(file: string): Promise<{ seed: Seed; loaded: LoadedSpec 
     spec.testing.fakeAgent ?? [],
     spec.testing.fakeService ?? [],
   ].flat();
-  const beside = named.filter((path) => existsSync(join(dirname(file), path)));
-  const files = new Map(
-    beside.map((path) => [path, readText(join(dirname(file), path), LIMITS.specBytes)]),
+  const code = [
+    ...(loaded.facts.hooks.length > 0 ? [HOOKS_FILE] : []),
+    ...(spec.agent.transport === "module" ? ["src/agent.ts"] : []),
+  ];
+  const files = filesBeside(file, [...named, ...code]);
+  const unwritten = code.filter((path) => !files.has(path));
+  loaded.warnings.push(
+    ...unwritten.map((path): Problem => ({
+      severity: "warning",
+      file,
+      message: `${path} is still to write, as there is none beside the spec.`,
+    })),
   );
   const { text } = loaded.source;
   return {
@@ -118,4 +130,21 @@ async function fromSpec(file: string): Promise<{ seed: Seed; loaded: LoadedSpec 
     },
     loaded,
   };
+}
+
+/** With what they import, other than what the generator supplies. */
+function filesBeside(spec: string, paths: string[]): Map<string, string> {
+  const folder = dirname(spec);
+  const files = new Map<string, string>();
+  for (const path of paths) {
+    const isSupplied =
+      /^(\.\.|src\/runtime|test\/kit)\/|^src\/(hook-types|events|schemas|provider|dialect|declaration|recipes)\.ts$/.test(
+        path,
+      );
+    if (files.has(path) || isSupplied || !existsSync(join(folder, path))) continue;
+    const content = readText(join(folder, path), LIMITS.specBytes);
+    files.set(path, content);
+    paths.push(...importsOf({ path, content }).flat());
+  }
+  return files;
 }

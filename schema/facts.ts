@@ -96,9 +96,11 @@ export class Facts {
 
   get resumesBy(): "id" | "state" | undefined {
     if (this.spec.agent.transport === "module") return "state";
-    return this.passes("session.resumeId") || (this.hasOwnLaunch && this.says("session"))
-      ? "id"
-      : undefined;
+    if (this.passes("session.resumeId") || (this.hasOwnLaunch && this.says("session"))) return "id";
+    // In a message to a running agent, the id may be no more than a label.
+    const isAtLaunch = ({ path }: Read): boolean =>
+      this.transport.isPerTurn || path[1] !== "send" || path[2] === "start";
+    return this.readsOf("session.id", "agent").some(isAtLaunch) ? "state" : undefined;
   }
 
   get fork(): "none" | "tip" | "checkpoint" {

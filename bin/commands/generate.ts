@@ -3,14 +3,20 @@ import type { GenerateOptions, GenerateResult } from "../../generators/generate.
 import { isUpToDate } from "../../generators/reconcile/fresh.js";
 import { toTarget } from "../parse.js";
 import { withFormatter } from "../preload.js";
-import { paint, plural, print, printJson, safe } from "../terminal/output.js";
+import { note, paint, plural, print, printJson, safe } from "../terminal/output.js";
 import { colourDiff, problemsOf, showProblems } from "../terminal/problems.js";
 import { UsageError } from "../usage.js";
 import type { Arguments } from "../usage.js";
 
 type Outcome = Pick<GenerateResult, "changes" | "warnings">;
 
-export async function regenerate(folder: string, options: GenerateOptions): Promise<Outcome> {
+/** For a command that runs the plugin. */
+export async function refresh(folder: string): Promise<void> {
+  const { changes } = await regenerate(folder, {});
+  if (changes.length > 0) note(`Regenerated ${plural(changes.length, "file")}.`);
+}
+
+async function regenerate(folder: string, options: GenerateOptions): Promise<Outcome> {
   if (isUpToDate(folder, options.target)) return { changes: [], warnings: [] };
   const { generate } = await withFormatter(() => import("../../generators/generate.js"));
   return generate(folder, options);

@@ -1,6 +1,7 @@
 import { SPEC_FILE } from "../../generators/project/file-names.js";
 import { replayAll } from "../../generators/run/replay.js";
 import type { ReplayReport, SpecPlace, Stretch } from "../../generators/run/replay.js";
+import { shorten } from "../../templates/runtime/values.js";
 import { readTranscripts } from "../files.js";
 import { paint, plural, print, printJson, safe } from "../terminal/output.js";
 import { entryText } from "../terminal/timeline.js";
@@ -8,16 +9,10 @@ import type { Arguments } from "../usage.js";
 
 export async function run({ positionals, options }: Arguments<"replay">): Promise<number> {
   const report = await replayAll(options.spec ?? SPEC_FILE, await readTranscripts(positionals));
-  const ok = report.unmatched.length === 0;
-  if (options.json) {
-    const transcripts = report.transcripts.map(({ timeline, ...rest }) => ({
-      ...rest,
-      timeline: timeline.entries,
-    }));
-    printJson({ ok, ...report, transcripts });
-  } else {
-    show(report);
-  }
+  const isSame = report.transcripts.every(({ differences }) => differences.length === 0);
+  const ok = report.unmatched.length === 0 && isSame;
+  if (options.json) printJson({ ok, ...report });
+  else show(report);
   return ok ? 0 : 1;
 }
 
@@ -31,9 +26,18 @@ function show({ spec, transcripts, unmatched, unusedRows, emptyExpressions }: Re
   const place = ({ line, path, source }: SpecPlace): string =>
     `  ${paint("cyan", `${spec}:${line}`)}  ${safe(path)}  ${paint("dim", source ?? "")}\n`;
 
-  for (const { file, timeline, lines } of transcripts) {
+  for (const { file, timeline, lines, differences } of transcripts) {
     section(`Lines of ${file}`, lines.map(stretch));
-    section(`Timeline of ${file}`, timeline.entries.map(entryText));
+    section(`Timeline of ${file}`, timeline.map(entryText));
+    section(
+      "Sent otherwise than in the recording",
+      differences
+        .slice(0, 3)
+        .map(
+          ({ line, recorded, now }) =>
+            `  ${paint("yellow", `${file}:${line}`)}\n${safe(`    then: ${shorten(recorded, 400)}\n    now:  ${shorten(now, 400)}\n`)}`,
+        ),
+    );
   }
   section(
     "Unmatched lines, each with a row to try",

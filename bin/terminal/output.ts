@@ -54,3 +54,8 @@ export function printJson(value: object): void {
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** An aside, on stderr. */
+export function note(text: string): void {
+  printError(`${paint("dim", text, 2)}\n`);
+}

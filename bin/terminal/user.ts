@@ -9,7 +9,12 @@ import { LiveTimeline } from "./timeline.js";
 export class TerminalUser implements User {
   readonly isPresent: boolean = !!process.stdin.isTTY;
   private readonly timeline = new LiveTimeline();
+  private readonly output: NodeJS.WriteStream;
   private cancel?: () => void;
+
+  constructor(output: NodeJS.WriteStream = process.stdout) {
+    this.output = output;
+  }
 
   see(report: Report): void {
     if (report.kind === "turnEnd") this.cancel?.();
@@ -30,7 +35,7 @@ export class TerminalUser implements User {
 
   /** Undefined at the end of input, and for Ctrl-C, which is passed on as the signal that it is. */
   readLine(prompt: string): Promise<string | undefined> {
-    const reader = createInterface({ input: process.stdin, output: process.stdout });
+    const reader = createInterface({ input: process.stdin, output: this.output });
     this.cancel = () => reader.close();
     return new Promise<string | undefined>((resolve) => {
       reader.on("SIGINT", () => {
@@ -40,7 +45,7 @@ export class TerminalUser implements User {
       reader.on("close", () => resolve(undefined));
       reader.question(prompt, resolve);
     }).then((line) => {
-      if (line === undefined) print("\n");
+      if (line === undefined) this.output.write("\n");
       this.cancel = undefined;
       reader.close();
       return line;

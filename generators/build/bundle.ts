@@ -2,6 +2,8 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { build } from "esbuild";
 import type { BuildOptions, Metafile, Plugin } from "esbuild";
+import { LIBRARIES } from "../render/manifest.js";
+import { readTree } from "../render/static-files.js";
 import { buildConstants } from "./constants.js";
 import { precompile } from "./precompile.js";
 
@@ -75,7 +77,10 @@ export async function bundlePackage(): Promise<void> {
     outExtension: { ".js": ".cjs" },
     plugins: [deferTo(entryPoints)],
   });
-  const buildModules = async (entries: [string, string][]): Promise<Metafile> => {
+  const buildModules = async (
+    entries: [string, string][],
+    more?: BuildOptions,
+  ): Promise<Metafile> => {
     const { metafile } = await build({
       ...shared,
       entryPoints: Object.fromEntries(entries),
@@ -88,6 +93,7 @@ export async function bundlePackage(): Promise<void> {
         js: 'import{createRequire as __require_}from"node:module";const require=__require_(import.meta.url);',
       },
       plugins: [templates, withoutUnused],
+      ...more,
       metafile: true,
     });
     return metafile;
@@ -98,8 +104,22 @@ export async function bundlePackage(): Promise<void> {
   const metafiles = [
     await buildModules(entries.filter(isHot)),
     await buildModules(entries.filter((entry) => !isHot(entry))),
+    await buildModules(vendored(), { chunkNames: "vendor/chunk-[hash]", banner: {} }),
   ];
   writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licences(metafiles));
+}
+
+/** What generated code imports from libraries, for a plugin that runs before its `npm install`. */
+function vendored(): [string, string][] {
+  const code = [...readTree("templates").values()].join("\n");
+  const pattern = new RegExp(
+    `(?<=(?:from |import\\()")(?:${Object.keys(LIBRARIES).join("|")})[^"]*`,
+    "g",
+  );
+  return [...new Set(code.match(pattern))].map((path) => [
+    `vendor/${path.replace(/\.js$/, "")}`,
+    path,
+  ]);
 }
 
 function licences(metafiles: Metafile[]): string {

@@ -7,6 +7,7 @@ const SOURCES = [
   "generators",
   "schema",
   "templates/plugin",
+  "templates/presets",
   "templates/runtime",
   "templates/testing",
 ];
@@ -15,7 +16,7 @@ const SOURCES = [
 export function buildConstants(): Record<string, string> {
   const hash = createHash("sha256");
   const affectsOutput = ([path]: [string, string]): boolean =>
-    !/^(infer|run)\/|(^|\/)\.DS_Store$/.test(path);
+    !/^(infer|run|verify)\/|(^|\/)\.DS_Store$/.test(path);
   for (const folder of SOURCES)
     hash.update(JSON.stringify([...readTree(folder)].filter(affectsOutput)));
   const { version } = JSON.parse(readFileSync("package.json", "utf8"));

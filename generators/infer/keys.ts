@@ -1,14 +1,11 @@
 // Takes keys out of transcripts before anything is learnt from them, so that none reaches a draft.
 import { isSecretName, secretsIn } from "../../templates/runtime/secrets.js";
-import type { TraceRecord } from "../../templates/runtime/transport/trace.js";
+import type { TraceRecord } from "../../templates/runtime/trace.js";
 import { parseJson } from "../../templates/runtime/values.js";
-import { withoutSecrets } from "../run/scrub.js";
+import { LOOKS_SECRET, withoutSecrets } from "../run/scrub.js";
 import type { Transcript } from "../run/transcripts.js";
 import { leavesOf } from "./observe.js";
 
-/** The prefixes that issuers give their keys, and JSON web tokens. */
-const LOOKS_SECRET =
-  /\b(?:(?:[sprg]k|gh[pousr]|github_pat|glpat|xox[abp]|hf|npm|xai|gsk)[-_]|AIza|AKIA|eyJ)(?=[\w.-]*\d)[\w.-]{14,}/g;
 const PLACEHOLDER = "YOUR_KEY";
 
 function namedIn(record: TraceRecord): [string, unknown][] {

@@ -4,6 +4,7 @@ import type { Facts } from "../../schema/facts.js";
 import { PERMISSION_MODES } from "../../templates/runtime/contract/scope.js";
 import type { PermissionMode } from "../../templates/runtime/contract/scope.js";
 import { AGENT_DEFAULT_MODEL } from "../../templates/runtime/thread/choices.js";
+import type { Fixture } from "../../templates/testing/fixture.js";
 
 export interface Choice {
   id: string;
@@ -84,5 +85,21 @@ export function resolveModel({ spec: { provider } }: Facts): ProviderModel {
     reasoningLevels,
     serviceTiers: provider.serviceTiers?.map(toChoice),
     models,
+  };
+}
+
+/** What the generated tests need to know about the spec. */
+export function fixtureOf({ spec: { agent, testing }, isCli }: Facts): Fixture {
+  const { fakeAgent, fakeService, prompts } = testing;
+  // A module with prompts of its own is known to run in tests.
+  const hasFake = (isCli ? fakeAgent : (fakeService ?? prompts)) ? true : undefined;
+  const { command, commandEnv } = agent;
+  return {
+    command,
+    commandEnv,
+    fakeAgent,
+    fakeService,
+    hasFake,
+    prompts: { hello: "hello", ...prompts },
   };
 }

@@ -30,11 +30,10 @@ import type { TargetName } from "../targets/names.js";
 import type { Source, Target } from "../targets/target.js";
 import { formatTypeScript } from "./format.js";
 import { manifestOf } from "./manifest.js";
-import { resolveModel } from "./model.js";
+import { fixtureOf, resolveModel } from "./model.js";
 import type { PluginFile } from "./plugin-files.js";
 import { libraryFiles, readSource, staticFiles } from "./static-files.js";
 import { fill } from "./template.js";
-import { fixtureOf, stubScript } from "./test-fixture.js";
 
 const TARGETS: Record<TargetName, Target> = { bb, "define-bridge": defineBridge };
 
@@ -122,8 +121,7 @@ export async function render(
       owner: "generated",
     },
   ];
-  const stub = facts.isCli && !facts.spec.testing.fakeAgent ? ["test/kit/host/stub-agent.mjs"] : [];
-  files.push(...libraryFiles(files, [...output.kit, ...stub, "src/runtime/index.ts"]));
+  files.push(...libraryFiles(files, [...output.kit, "src/runtime/index.ts"]));
   files.push(ignoreList(files));
   files.sort((left, right) => (left.path < right.path ? -1 : 1));
   const hooks = uniqueHooks(facts).map(({ name }) => name);
@@ -175,12 +173,7 @@ function engineSources(
   if (compiled.recipes.length > 0)
     sources.push({ path: "src/recipes.ts", template: recipes, data: compiled });
   if (!facts.isCli)
-    sources.push({
-      path: "src/agent.ts",
-      template: agent,
-      data: stubScript(facts),
-      owner: "needed",
-    });
+    sources.push({ path: "src/agent.ts", template: agent, data: {}, owner: "needed" });
   return sources;
 }
 

@@ -1,8 +1,8 @@
 // Runs an agent once, with no spec, so that `infer` sees how it was started as well as what it said.
 import { spawnSync } from "node:child_process";
 import { inputError } from "../../schema/problem.js";
+import type { TraceRecord } from "../../templates/runtime/trace.js";
 import { findExecutable, toInvocation } from "../../templates/runtime/transport/executable.js";
-import type { TraceRecord } from "../../templates/runtime/transport/trace.js";
 import { scrub } from "./scrub.js";
 import { MAX_TRANSCRIPT_BYTES } from "./transcripts.js";
 import type { Transcript } from "./transcripts.js";

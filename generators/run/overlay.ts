@@ -4,6 +4,8 @@ import { dirname, join, resolve } from "node:path";
 import type { BuildFailure, Plugin } from "esbuild";
 import { InputError } from "../../schema/problem.js";
 import type { Problem } from "../../schema/problem.js";
+import type { BundleOptions } from "../../templates/testing/host/bundle.js";
+import { PACKAGE_ROOT, templatePath } from "../paths.js";
 import { HOOKS_FILE, withHooks } from "../reconcile/hooks-file.js";
 import type { Rendered } from "../render/render.js";
 
@@ -24,11 +26,21 @@ export function overlayOf(
   return new Map(files.map(({ path, content }) => [resolve(root, path), content]));
 }
 
-export function overlayPlugin(files: Map<string, string>): Plugin {
+/** Libraries that the plugin has not installed are taken from the generator's own copies. */
+export function bundling(root: string, overlay?: Map<string, string>): BundleOptions {
+  return {
+    root,
+    kit: templatePath("testing"),
+    nodePaths: [join(PACKAGE_ROOT, "dist", "vendor")],
+    plugins: overlay && [overlayPlugin(overlay)],
+  };
+}
+
+function overlayPlugin(files: Map<string, string>): Plugin {
   return {
     name: "overlay",
     setup(build) {
-      build.onResolve({ filter: /^\./ }, ({ path, resolveDir }) => {
+      build.onResolve({ filter: /^\.|\.ts$/ }, ({ path, resolveDir }) => {
         const source = resolve(resolveDir, path).replace(/\.js$/, ".ts");
         return files.has(source) ? { path: source } : undefined;
       });

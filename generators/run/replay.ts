@@ -1,24 +1,17 @@
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
+import { existsSync } from "node:fs";
 import { inputError, pathText } from "../../schema/problem.js";
 import type { Path } from "../../schema/problem.js";
-import type { Provider } from "../../templates/runtime/provider.js";
 import { shorten } from "../../templates/runtime/values.js";
-import { bundle } from "../../templates/testing/host/bundle.js";
 import { replay } from "../../templates/testing/transcripts/replay.js";
-import type { Timeline } from "../../templates/testing/transcripts/timeline.js";
+import type { Difference } from "../../templates/testing/transcripts/sent.js";
+import type { Entry } from "../../templates/testing/transcripts/timeline.js";
 import type { TranscriptLine } from "../../templates/testing/transcripts/transcript.js";
 import { suggestRows } from "../infer/draft.js";
 import type { Suggestion } from "../infer/draft.js";
-import { templatePath } from "../paths.js";
-import { SPEC_FILE } from "../project/file-names.js";
 import { readSpec } from "../project/project.js";
-import { readLock } from "../reconcile/lock.js";
-import { render } from "../render/render.js";
 import { Coverage } from "./coverage.js";
-import { explainBuild, overlayOf, overlayPlugin } from "./overlay.js";
+import { loadProvider } from "./load.js";
+import type { Loaded } from "./load.js";
 import type { Transcript } from "./transcripts.js";
 
 /** Neighbouring lines that the same rows took. */
@@ -36,9 +29,15 @@ export interface SpecPlace {
   source?: string;
 }
 
+interface Played {
+  timeline: Entry[];
+  lines: Stretch[];
+  differences: Difference[];
+}
+
 export interface ReplayReport {
   spec: string;
-  transcripts: { file: string; timeline: Timeline; lines: Stretch[] }[];
+  transcripts: (Played & { file: string })[];
   unmatched: Suggestion[];
   unusedRows: SpecPlace[];
   emptyExpressions: SpecPlace[];
@@ -58,17 +57,8 @@ export async function replayAll(
   if (loaded.facts.spec.agent.transport === "acp")
     throw inputError("An ACP provider has no dialect to replay.", { file: specFile });
   const coverage = new Coverage();
-  const root = resolve(dirname(specFile));
-  const rendered = await render(loaded, "bb", { skipFormatting: true, tracer: coverage });
-  const files = overlayOf(
-    root,
-    rendered,
-    basename(specFile) === SPEC_FILE ? readLock(root)?.ejected : [],
-  );
-  // The transcript stands in for the module, whose dependencies may not be installed.
-  if (!loaded.facts.isCli)
-    files.set(join(root, "src", "agent.ts"), "export const agent = undefined;");
-  const provider = await load(root, files, coverage).catch(explainBuild(dirname(specFile)));
+  Object.assign(globalThis, { [Coverage.GLOBAL]: coverage });
+  const plugin = await loadProvider(loaded, coverage);
 
   const placeOf = ({ path }: { path: Path }): SpecPlace => {
     const { line, source } = loaded.source.locate({ path, message: "" });
@@ -78,7 +68,7 @@ export async function replayAll(
   const unmatched = new Set<TranscriptLine>();
   const played: ReplayReport["transcripts"] = [];
   for (const { file, lines } of transcripts)
-    played.push({ file, ...(await play(provider, lines, coverage, rowLines, unmatched)) });
+    played.push({ file, ...(await play(plugin, lines, coverage, rowLines, unmatched)) });
   const empty = coverage.expressions.filter(
     ({ runs, hasHadValue, path }) =>
       runs > 0 && !hasHadValue && !/^(if|\$if|parent)$/.test(String(path.at(-1))),
@@ -92,29 +82,13 @@ export async function replayAll(
   };
 }
 
-async function load(
-  root: string,
-  files: Map<string, string>,
-  coverage: Coverage,
-): Promise<Provider> {
-  const folder = mkdtempSync(join(tmpdir(), "bb-provider-replay-"));
-  try {
-    const options = { root, kit: templatePath("testing"), plugins: [overlayPlugin(files)] };
-    const file = await bundle(options, "./src/provider.ts", join(folder, "provider.mjs"));
-    Object.assign(globalThis, { [Coverage.GLOBAL]: coverage });
-    return (await import(pathToFileURL(file).href)).provider;
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
-}
-
 async function play(
-  provider: Provider,
+  { provider, recipes }: Loaded,
   lines: TranscriptLine[],
   coverage: Coverage,
   rowLines: number[],
   unmatched: Set<TranscriptLine>,
-): Promise<{ timeline: Timeline; lines: Stretch[] }> {
+): Promise<Played> {
   const stretches: Stretch[] = [];
   let current: TranscriptLine | undefined;
   let lastKey: string | undefined;
@@ -145,8 +119,10 @@ async function play(
     };
     return [name, watch];
   });
-  const timeline = await replay({ ...provider, dialect: Object.fromEntries(watched) }, lines, {
-    onLine: (line) => (current = line),
-  });
-  return { timeline, lines: stretches };
+  const { entries, differences } = await replay(
+    { ...provider, dialect: Object.fromEntries(watched) },
+    lines,
+    { recipes, onLine: (line) => (current = line) },
+  );
+  return { timeline: entries, lines: stretches, differences };
 }

@@ -3,8 +3,9 @@ import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { Masker, secretsIn } from "../../templates/runtime/secrets.js";
 import type { Piece, Secrets } from "../../templates/runtime/secrets.js";
-import type { TraceRecord } from "../../templates/runtime/transport/trace.js";
-import { parseJson } from "../../templates/runtime/values.js";
+import type { TraceRecord } from "../../templates/runtime/trace.js";
+import { isRecord, parseJson } from "../../templates/runtime/values.js";
+import { withoutScratch } from "../../templates/testing/transcripts/sent.js";
 
 /** What a recording calls the agent's folder. */
 export const WORKSPACE = "/workspace";
@@ -14,11 +15,26 @@ const SHORTEST = 8;
 
 const escape = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
-/** Masks the variables of this process and of each launch, `settings`, and the user's folders. */
+/** The prefixes that issuers give their keys, and JSON web tokens. */
+export const LOOKS_SECRET: RegExp =
+  /\b(?:(?:[sprg]k|gh[pousr]|github_pat|glpat|xox[abp]|hf|npm|xai|gsk)[-_]|AIza|AKIA|eyJ)(?=[\w.-]*\d)[\w.-]{14,}/g;
+
+/** Fields whose words are bb's or the transcript's own, which a replay needs as they are. */
+const OWN_WORDS =
+  /^(bb|type|kind|origin|permissionMode|promptMode|reasoningLevel|serviceTier|signal|killedBy)$/;
+
+export interface Private {
+  /** By name. */
+  settings?: object;
+  /** What each other folder is to be called. */
+  folders?: Record<string, string>;
+}
+
+/** Masks the variables of this process and of each launch, settings, keys and the user's folders. */
 export function scrub(
   records: TraceRecord[],
   workspace: string,
-  settings: object = {},
+  { settings = {}, folders: others }: Private = {},
 ): TraceRecord[] {
   const launches = records.map((record) => ("spawn" in record && record.env) || {});
   const variables = [process.env, ...launches, settings]
@@ -33,6 +49,7 @@ export function scrub(
   }
   const folders: [string, string][] = [
     [homedir(), "/home/user"],
+    ...Object.entries(others ?? {}),
     [workspace, WORKSPACE],
     [realpathSync(workspace), WORKSPACE],
   ];
@@ -50,8 +67,10 @@ export function scrub(
   const mask = (text: string, isName: boolean): string =>
     isName && masks.get(text)?.startsWith("[")
       ? text
-      : text.replace(pattern, (found) => masks.get(found) ?? "");
-  return withoutSecrets(records, secretsIn(variables), mask);
+      : withoutScratch(text).replace(pattern, (found) => masks.get(found) ?? "");
+  const keys = records.flatMap((record) => JSON.stringify(record).match(LOOKS_SECRET) ?? []);
+  const secrets = new Map([...keys.map((key) => [key, "KEY"] as const), ...secretsIn(variables)]);
+  return withoutSecrets(records, secrets, mask);
 }
 
 type Part = string | { piece: Piece; written?: string };
@@ -81,19 +100,18 @@ export function withoutSecrets(
     if (part.written === undefined) return text;
     return text === JSON.parse(part.written) ? part.written : JSON.stringify(text);
   };
-  const later = (line: string): (() => string) => {
-    const parts = read(line);
-    return () => parts.map(write).join("");
+  /** JSON.stringify finishes each text. */
+  const later = (value: unknown, field: string): unknown => {
+    if (Array.isArray(value)) return value.map((element) => later(element, field));
+    if (isRecord(value))
+      return Object.fromEntries(
+        Object.entries(value).map(([key, inner]) => [key, later(inner, key)]),
+      );
+    if (typeof value !== "string" || OWN_WORDS.test(field)) return value;
+    const parts = read(value);
+    return { toJSON: () => parts.map(write).join("") };
   };
-  const pending = records.map((record): (() => TraceRecord) => {
-    if ("spawn" in record) {
-      const words = record.spawn.map(later);
-      return () => ({ spawn: words.map((word) => word()) });
-    }
-    const key = (["in", "out", "err"] as const).find((each) => each in record);
-    if (!key) return () => record;
-    const line = later((record as Record<typeof key, string>)[key]);
-    return () => ({ ...record, [key]: line() });
-  });
-  return pending.map((finish) => finish());
+  return records
+    .map((record) => later("spawn" in record ? { ...record, env: undefined } : record, ""))
+    .map((record) => JSON.parse(JSON.stringify(record)));
 }

@@ -1,30 +1,17 @@
-// `try`: bb's part, played against the plugin's real bundled bridge.
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
-import type { Facts } from "../../schema/facts.js";
-import { inputError } from "../../schema/problem.js";
+// One conversation with a plugin's real bundled bridge, as bb would hold it.
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Report } from "../../templates/runtime/contract/sink.js";
-import { findExecutable } from "../../templates/runtime/transport/executable.js";
+import type { TraceRecord } from "../../templates/runtime/trace.js";
 import { messageOf } from "../../templates/runtime/values.js";
 import type { Dictionary } from "../../templates/runtime/values.js";
-import { bundle } from "../../templates/testing/host/bundle.js";
-import { Client, textInput } from "../../templates/testing/host/client.js";
+import { Client } from "../../templates/testing/host/client.js";
 import type { ThreadRef } from "../../templates/testing/host/client.js";
-import { Sandbox } from "../../templates/testing/sandbox.js";
-import type { SandboxOptions } from "../../templates/testing/sandbox.js";
-import { startServer } from "../../templates/testing/server.js";
-import type { Server } from "../../templates/testing/server.js";
+import { WireCheck } from "../../templates/testing/rules/wire-check.js";
+import type { Violation } from "../../templates/testing/rules/wire-check.js";
 import { WireReader } from "../../templates/testing/transcripts/from-wire.js";
-import { templatePath } from "../paths.js";
-import { readPluginSpec } from "../project/project.js";
-import { readLock } from "../reconcile/lock.js";
-import { render } from "../render/render.js";
-import { fixtureOf } from "../render/test-fixture.js";
-import { explainBuild, overlayOf, overlayPlugin } from "./overlay.js";
-import { scrub } from "./scrub.js";
-import { requestOptions, settingValues } from "./trial-options.js";
-import type { TrialOptions } from "./trial-options.js";
+import { runTool } from "./plugin-host.js";
+import type { OfferedTool, PluginHost } from "./plugin-host.js";
 
 export interface User {
   see(report: Report): void;
@@ -32,170 +19,187 @@ export interface User {
   answer(payload: Dictionary): Promise<Dictionary>;
 }
 
-export class Trial {
-  readonly options: Dictionary;
-  readonly isFake: boolean;
-  private readonly sandbox: Sandbox;
-  private readonly client: Client;
-  private readonly session: Dictionary;
-  private readonly traceFile: string;
-  /** What `--set` gave. */
-  private values: Dictionary = {};
-  private thread?: ThreadRef;
-  private stopping?: Promise<unknown>;
+export interface TrialSetup {
+  user: User;
+  cwd: string;
+  options: Dictionary;
+  tools: OfferedTool[];
+  /** In place of this process's environment. */
+  env?: NodeJS.ProcessEnv;
+  records?: boolean;
+}
 
-  private constructor(
-    sandbox: Sandbox,
-    server: Server,
-    session: Dictionary,
-    user: User,
-    isFake: boolean,
-    records: boolean,
-  ) {
-    this.sandbox = sandbox;
-    this.session = session;
-    this.options = session.options;
-    this.isFake = isFake;
-    this.traceFile = join(sandbox.fakes.folder, "trace.jsonl");
-    this.client = new Client(
-      sandbox.startBridge({ trace: records ? this.traceFile : undefined }),
-      undefined,
-      Infinity,
-    );
-    const reader = new WireReader();
-    this.client.onNotification = (method, params) =>
-      reader.read(method, params).forEach((report) => user.see(report));
-    this.client.onRequest = (method, params) =>
-      method === "item/tool/call" ? runTool(server, params) : user.answer(params.payload);
+/** bb's method for each request that needs no thread. */
+export const RECIPES = {
+  health: "provider/health",
+  models: "model/list",
+  usage: "provider/usage",
+  commands: "commands/list",
+  installation: "provider/installation/status",
+};
+
+export class Trial {
+  /** The user's choices, which go with each request. */
+  readonly options: Dictionary;
+  /** What the bridges that have ended did wrong on the wire. */
+  readonly violations: Violation[] = [];
+  thread?: ThreadRef;
+  private readonly host: PluginHost;
+  private readonly setup: TrialSetup;
+  private readonly traceFile?: string;
+  private bridge?: { client: Client; wire: WireCheck };
+  /** Set from a stop until the thread is resumed. */
+  private stopping?: Promise<unknown>;
+  private endings = 0;
+  private isClosed = false;
+
+  constructor(host: PluginHost, setup: TrialSetup) {
+    this.host = host;
+    this.setup = setup;
+    this.options = { ...setup.options };
+    if (setup.records) this.traceFile = join(host.sandbox.fakes.folder, crypto.randomUUID());
   }
 
-  static async open(folder: string, given: TrialOptions, user: User): Promise<Trial> {
-    const loaded = readPluginSpec(folder);
-    const { facts } = loaded;
-    if (facts.spec.agent.transport === "acp")
-      throw inputError("An ACP provider runs on bb's own bridge, so it can be tried only in bb.");
-    const [options, values] = [requestOptions(facts, given), settingValues(facts, given)];
-    const [root, cwd] = [resolve(folder), resolve(given.cwd ?? ".")];
-    const isFake = usesFake(facts, given, cwd);
-    const lock = readLock(folder);
-    // The other target's SDK cannot be had, so its plugin runs on the same engine behind bb's adapter.
-    const overlay =
-      lock?.target === "bb"
-        ? undefined
-        : overlayOf(root, await render(loaded, "bb", { skipFormatting: true }), lock?.ejected);
-    const bundling: SandboxOptions = {
-      root,
-      kit: templatePath("testing"),
-      fixture: isFake ? fixtureOf(facts) : { prompts: { hello: "" } },
-      plugins: overlay && [overlayPlugin(overlay)],
-    };
-    const sandbox = await Sandbox.open(bundling).catch(explainBuild(folder));
+  get records(): TraceRecord[] {
+    const file = this.traceFile;
+    const text = file && existsSync(file) ? readFileSync(file, "utf8") : "";
+    return text.split("\n").flatMap((line) => (line ? JSON.parse(line) : []));
+  }
+
+  /** Runs one turn, and gives its status. `meanwhile` runs once the turn has begun. */
+  async say(input: Dictionary[], meanwhile?: () => Promise<unknown>): Promise<string> {
     try {
-      const entry = await bundle(
-        bundling,
-        "./src/server.ts",
-        join(sandbox.fakes.folder, "server.mjs"),
-      ).catch(explainBuild(folder));
-      const server = await startServer((await import(pathToFileURL(entry).href)).default, values);
-      const contributed = (await server.contributions()).map(({ name, value }) => [name, value]);
-      options.envVars = { ...Object.fromEntries(contributed), ...sandbox.fakes.env };
-      options.providerOptions = server.providerOptions(options);
-      const dynamicTools = server.tools.map(({ name, description, parameters }) => ({
-        name,
-        description,
-        inputSchema: parameters,
-      }));
-      const trial = new Trial(
-        sandbox,
-        server,
-        { threadId: "thr_try", cwd, options, dynamicTools },
-        user,
-        isFake,
-        given.record !== undefined,
-      );
-      trial.values = values;
-      return trial;
+      const [client, thread] = [await this.connect(), await this.open()];
+      this.endings = client.endings(thread).length;
+      await client.input("start", thread, {
+        input,
+        options: await this.host.complete(this.options),
+      });
+      await meanwhile?.();
+      return (await client.until("the end of the turn", () => client.endings(thread)[this.endings]))
+        .status;
     } catch (error) {
-      await sandbox.close();
+      if (this.stopping && !this.isClosed) return "interrupted";
       throw error;
     }
   }
 
-  /** Runs one turn, and gives its status. */
-  async say(text: string): Promise<string> {
-    const { client, session, options } = this;
+  /** False if the turn had ended. */
+  async steer(input: Dictionary[]): Promise<boolean> {
+    const [client, thread] = [await this.connect(), await this.open()];
+    const options = await this.host.complete(this.options);
     try {
-      if (!this.thread) {
-        await client.initialize();
-        this.thread = await client.open("start", session);
-      } else if (this.stopping) {
-        await this.stopping;
-        this.stopping = undefined;
-        this.thread = await client.open("resume", { ...session, ...this.thread });
-      }
-      return (await client.turn(this.thread, { input: textInput(text), options })).status;
-    } catch (error) {
-      if (this.stopping) return "interrupted";
-      throw inputError(messageOf(error));
-    }
-  }
-
-  interrupt(): void {
-    const thread = this.thread ?? { threadId: this.session.threadId, providerThreadId: "unknown" };
-    this.stopping ??= this.client.stop(thread, "interrupt").catch(() => {});
-  }
-
-  /** Ends the agent, and saves what passed between it and the bridge if there is a `record`. */
-  async close(record?: string): Promise<boolean> {
-    try {
-      await this.client.connection.close();
-      if (record === undefined || !existsSync(this.traceFile)) return false;
-      const records = readFileSync(this.traceFile, "utf8")
-        .trimEnd()
-        .split("\n")
-        .map((line) => JSON.parse(line));
-      mkdirSync(dirname(record), { recursive: true });
-      writeFileSync(
-        record,
-        scrub(records, this.session.cwd, this.values)
-          .map((line) => `${JSON.stringify(line)}\n`)
-          .join(""),
-      );
+      await client.input("steer", thread, { input, options });
       return true;
-    } finally {
-      await this.sandbox.close();
+    } catch (error) {
+      if (client.endings(thread).length > this.endings) return false;
+      throw error;
     }
   }
-}
 
-function usesFake({ spec: { agent, testing } }: Facts, given: TrialOptions, cwd: string): boolean {
-  if (given.fake && !testing.fakeAgent && !testing.fakeService)
-    throw inputError("The spec has no fake: see `testing` in its reference.");
-  const { command, commandEnv } = agent;
-  const isMissing =
-    command !== undefined && !findExecutable({ command, commandEnv }, process.env, cwd);
-  return !!given.fake || (isMissing && testing.fakeAgent !== undefined);
-}
+  interrupt(): Promise<unknown> {
+    const thread = this.thread ?? { threadId: "thr_try", providerThreadId: "unknown" };
+    return (this.stopping ??= Promise.resolve(this.bridge?.client.stop(thread, "interrupt")).catch(
+      () => {},
+    ));
+  }
 
-async function runTool(
-  server: Server,
-  { tool: name, arguments: args, threadId }: Dictionary,
-): Promise<Dictionary> {
-  const tool = server.tools.find((each) => each.name === name);
-  const answer = (success: boolean, text: string): Dictionary => ({
-    success,
-    contentItems: [{ type: "inputText", text }],
-  });
-  try {
-    return answer(
-      true,
-      await tool?.execute(args, {
-        threadId,
-        projectId: "proj_try",
-        signal: new AbortController().signal,
-      }),
+  /** The next turn resumes `thread` in a new bridge. */
+  async restart(thread = this.thread): Promise<void> {
+    await this.disconnect();
+    this.thread = thread;
+    this.stopping = thread && Promise.resolve();
+  }
+
+  /** The next turn runs in a fork. */
+  async fork(): Promise<void> {
+    const [client, source] = [await this.connect(), await this.open()];
+    await client.stop(source, "release");
+    const from = { sourceProviderThreadId: source.providerThreadId };
+    this.thread = await client.open("fork", {
+      ...(await this.session()),
+      threadId: `${source.threadId}_fork`,
+      ...from,
+    });
+  }
+
+  async ask(name: keyof typeof RECIPES): Promise<Dictionary> {
+    const { provider, recipes } = this.host.loaded.facts.spec;
+    const { envVars } = await this.host.complete(this.options);
+    const params = { providerId: provider.id, cwd: this.setup.cwd, envVars, checkUpdates: false };
+    const result = await (
+      await this.connect()
+    )
+      .call(RECIPES[name], params)
+      .catch((error) => ({ error: messageOf(error) }));
+    const set = { ...(this.setup.env ?? process.env), ...envVars };
+    const keys = recipes.health?.signedIn?.variables?.filter((key) => set[key]);
+    const env = keys && Object.fromEntries(keys.map((key) => [key, `[${key}]`]));
+    if (this.traceFile)
+      appendFileSync(this.traceFile, `${JSON.stringify({ bb: "recipe", name, result, env })}\n`);
+    return result;
+  }
+
+  /** Ends the bridge, and with it the agent. Whatever waits for them fails. */
+  close(): Promise<void> {
+    this.isClosed = true;
+    return this.disconnect();
+  }
+
+  private async session(): Promise<Dictionary> {
+    const { cwd, tools } = this.setup;
+    const dynamicTools = tools.map(({ name, description, inputSchema }) => ({
+      name,
+      description,
+      inputSchema,
+    }));
+    return {
+      threadId: "thr_try",
+      cwd,
+      dynamicTools,
+      options: await this.host.complete(this.options),
+    };
+  }
+
+  private async open(): Promise<ThreadRef> {
+    if (this.thread && !this.stopping) return this.thread;
+    await this.stopping;
+    this.stopping = undefined;
+    const params = { ...(await this.session()), ...this.thread };
+    return (this.thread = await (
+      await this.connect()
+    ).open(this.thread ? "resume" : "start", params));
+  }
+
+  private async connect(): Promise<Client> {
+    if (this.isClosed) throw new Error("The bridge has been closed.");
+    if (this.bridge) return this.bridge.client;
+    const { user, tools, env } = this.setup;
+    const [wire, reader] = [new WireCheck(), new WireReader()];
+    const client = new Client(
+      this.host.sandbox.startBridge({ env, trace: this.traceFile }),
+      wire,
+      Infinity,
     );
-  } catch (error) {
-    return answer(false, messageOf(error));
+    client.onNotification = (method, params) =>
+      reader.read(method, params).forEach((report) => user.see(report));
+    client.onRequest = (method, params) =>
+      method === "item/tool/call"
+        ? runTool(
+            tools.find(({ name }) => name === params.tool),
+            params.arguments,
+          )
+        : user.answer(params.payload);
+    this.bridge = { client, wire };
+    await client.initialize();
+    return client;
+  }
+
+  private async disconnect(): Promise<void> {
+    const { bridge } = this;
+    await bridge?.client.connection.close();
+    if (!bridge || this.bridge !== bridge) return;
+    this.bridge = undefined;
+    this.violations.push(...bridge.wire.finish());
   }
 }

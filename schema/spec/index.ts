@@ -8,7 +8,6 @@ import {
   identifier,
   kindName,
   pattern,
-  relativePath,
   strict,
   svgPath,
   text,
@@ -17,6 +16,7 @@ import {
 import { jsonSchema } from "./json-schema.js";
 import { provider } from "./provider.js";
 import { recipes } from "./recipes.js";
+import { testing } from "./testing.js";
 
 export const SPEC_VERSION = 1;
 
@@ -64,27 +64,6 @@ const hostMethod = strict({
   ),
 });
 
-const testing = strict({
-  fakeAgent: relativePath
-    .optional()
-    .describe(
-      "A Node script that stands in for the command in tests, and in `try` while the command is missing.",
-    ),
-  fakeService: relativePath
-    .optional()
-    .describe(
-      "For a module: a Node script that serves a fake API in tests, and prints its variables as one JSON line.",
-    ),
-  prompts: strict({
-    hello: text("Ends with a reply, and asks nothing.").optional(),
-    silent: text("Ends with no output.").optional(),
-    hang: text("Keeps the turn open until it is stopped.").optional(),
-    approval: text("Asks for permission to run a command.").optional(),
-  })
-    .optional()
-    .describe("Prompts for the conformance test, as the fake understands them."),
-});
-
 export const specSchema = strict({
   specVersion: z.literal(SPEC_VERSION).describe("The version of this format."),
   provider: provider.describe("What bb knows of the provider before any of it runs."),
@@ -127,7 +106,9 @@ export const specSchema = strict({
     .record(identifier, hostMethod)
     .default({})
     .describe("Methods that run on the agent's machine."),
-  testing: testing.default({}).describe("Fakes for the generated tests."),
+  testing: testing
+    .default({})
+    .describe("Fakes for the generated tests, and the set-up for `verify`."),
 });
 
 export type Spec = z.infer<typeof specSchema>;

@@ -28,7 +28,7 @@ function tableOf(rows) {
 }
 
 const recordsOf = (preset) =>
-  readFileSync(`templates/presets/${preset}/files/test/transcripts/tools.jsonl`, "utf8")
+  readFileSync(`test/infer/real/${preset}/tools.jsonl`, "utf8")
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line));

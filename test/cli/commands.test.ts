@@ -162,3 +162,22 @@ test("another project's plopfile loads the generator", () => {
     output: expect.stringContaining("already exists"),
   });
 });
+
+test("--spec takes the hooks beside it along, with what they import, or says that they are to write", () => {
+  const cwd = scratch();
+  const dialect = [{ hook: "seen", end: "completed" }];
+  writeFileSync(join(cwd, "spec.yaml"), specWith({ dialect }));
+  expect(cli(cwd, ["bare", "--spec", "spec.yaml"]).stderr).toContain(
+    "src/hooks.ts is still to write",
+  );
+  mkdirSync(join(cwd, "src"));
+  const sources = {
+    "hooks.ts": 'export { seen } from "./mine.js";\n',
+    "mine.ts": "export const seen = () => {};\n",
+  };
+  for (const [name, content] of Object.entries(sources))
+    writeFileSync(join(cwd, "src", name), content);
+  expect(cli(cwd, ["hooked", "--spec", "spec.yaml"]).stderr).toBe("");
+  for (const [name, content] of Object.entries(sources))
+    expect(readFileSync(join(cwd, "hooked/src", name), "utf8")).toBe(content);
+});

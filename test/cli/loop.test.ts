@@ -5,7 +5,7 @@ import { copyFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { cli, CLI, createPlugin, runTests, scratch } from "../support/plugins.js";
+import { CLI, cli, createPlugin, runTests, scratch, specWith } from "../support/plugins.js";
 import { DONE, puppetSpec, script, text } from "../support/puppet.js";
 import { edit } from "../support/tree.js";
 
@@ -59,6 +59,8 @@ describe("try", () => {
     [["--set", "apiBas=x"], 'Did you mean "apiBase"?'],
     [["--record", "provider.yaml"], "exists already"],
     [["--cwd", "nowhere"], "does not exist"],
+    [["--attach", "nothing.png"], "no such file"],
+    [["--health"], "needs recipes.health"],
   ])("%j is refused", async (args, message) => {
     const result = cli(await acme(), ["try", "hello", ...args]);
     expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining(message) });
@@ -96,7 +98,7 @@ describe("try", () => {
   test("a recording holds no variable's value and no path of the user's, and is a test at once", async () => {
     const root = await puppet(true);
     const file = "test/transcripts/told.jsonl";
-    const env = { SOME_SETTING: "a-value-of-the-user", PIN: "77" };
+    const env = { SOME_SETTING: "a-value-of-the-user", PIN: "7x7" };
     expect(
       cli(root, ["try", `tell ${root}/file ${homedir()}/file`, "--record", file], { env }).status,
     ).toBe(0);
@@ -104,7 +106,7 @@ describe("try", () => {
     for (const secret of [
       "a-value-of-the-user",
       "a-value-of-the-spec",
-      '"77',
+      "7x7",
       root,
       process.env.PATH,
     ])
@@ -115,6 +117,104 @@ describe("try", () => {
     edit(changed, "provider.yaml", (spec) => spec.replace("whole: =event.text", "whole: changed"));
     cli(changed, ["generate"]);
     expect(runTests([root, changed], "replay").map(({ failed }) => failed.length)).toEqual([0, 1]);
+  });
+});
+
+describe("a recording replays to what was seen", () => {
+  const endings = (output) => output.match(/^(turn \w+|health: .*|models: .*|resumed)/gm);
+  const lark = (more) =>
+    createPlugin({
+      spec: puppetSpec({ testing: { fakeAgent: "puppet.mjs" }, ...more }),
+      files: { "puppet.mjs": readFileSync("test/support/puppet.mjs") },
+    });
+  function both(root, args, input) {
+    const tried = cli(root, ["try", "--force", "--record", "a.jsonl", ...args], { input });
+    const replayed = cli(root, ["replay", "a.jsonl"]);
+    expect(readFileSync(join(root, "a.jsonl"), "utf8")).not.toContain('"masked"');
+    expect([replayed.status, endings(replayed.stdout)]).toEqual([0, endings(tried.stdout)]);
+    return replayed.stdout;
+  }
+
+  test("with the options that it had, and a grace that ran out", async () => {
+    const effort = { $match: "=options.reasoningLevel", high: "deep", $else: "quick" };
+    const root = await lark({
+      provider: { reasoningLevels: ["low", "high"] },
+      agent: { send: { prompt: { type: "prompt", text: "=prompt.text", effort } } },
+    });
+    const input = `${script({ type: "error", message: "No.", grace: 50 })}\n${script(text("Yes."), DONE)}\n`;
+    expect(endings(both(root, ["--reasoning", "high"], input))).toEqual([
+      "turn failed",
+      "turn completed",
+    ]);
+  });
+
+  test("with instructions, an image, plan mode, a steer, recipes and a resume", async () => {
+    const message = {
+      type: "prompt",
+      id: "=uid",
+      text: "=prompt.text",
+      images: "=prompt.images.map((image) => image.base64)",
+    };
+    const root = await lark({
+      provider: { composerActions: ["plan"] },
+      agent: {
+        args: [
+          ["--mode", "=options.promptMode"],
+          ["--id", "=session.id"],
+          ["--rules", '=files["rules.md"]'],
+          ["--has", '=exists("dot.png")'],
+        ],
+        files: { "rules.md": "=options.instructions" },
+        send: { prompt: message, steer: message },
+      },
+      recipes: {
+        health: { versionArgs: ["--prompt", script({ raw: "1.2.3" })] },
+        models: { args: ["--prompt", script({ raw: "big\n" })] },
+      },
+    });
+    writeFileSync(join(root, "dot.png"), "An image.");
+    const flags = [
+      "--plan",
+      "--instructions",
+      "Be brief.",
+      "--attach",
+      "dot.png",
+      "--health",
+      "--models",
+    ];
+    const later = [
+      "--steer",
+      script(text("Steered."), DONE),
+      "--resume",
+      script(text("Back."), DONE),
+    ];
+    const shown = both(root, [script({ sleep: 1 }), ...flags, ...later]);
+    expect(shown).toMatch(
+      /health: ready, 1.2.3\nmodels: default, big\n[^]*Steered\.\n[^]*resumed\n[^]*Back\.\n/,
+    );
+    const recording = readFileSync(join(root, "a.jsonl"), "utf8");
+    for (const part of [
+      '"--mode","plan"',
+      '"rules.md":"Be brief."',
+      btoa("An image."),
+      '"--has","true"',
+    ])
+      expect(recording).toContain(part);
+    // The id that the bridge has chosen is the way to resume.
+    expect(new Set(recording.match(/"--id","[^"]*/g)).size).toBe(1);
+    expect(shown).not.toContain("does not remember");
+  });
+
+  test("with a call to one of bb's tools", async () => {
+    const agent = `export const agent = async function* ({ bbTools }) {
+      yield { type: "text", text: (await bbTools.call("notify", { text: "Hi" })).text };
+      yield { type: "done" };
+    };`;
+    const spec = specWith({ agent: { transport: "module", command: undefined, send: undefined } });
+    const root = await createPlugin({ spec, files: { "src/agent.ts": agent } });
+    expect(both(root, ["go", "--tool", "notify=Sent."])).toContain(
+      'tool: bb.notify {"text":"Hi"} [completed]\n  │ Sent.\nreply: Sent.\n',
+    );
   });
 });
 

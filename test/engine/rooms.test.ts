@@ -16,7 +16,7 @@ const FLOORS = {
     "timeline",
     "contract",
     "expressions.ts server.ts json-schema.ts",
-    "secrets.ts deadline.ts",
+    "secrets.ts deadline.ts trace.ts",
     "values.ts",
   ],
   "templates/testing": [

@@ -1,5 +1,5 @@
 // Starting the agent.
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { findExecutable, toInvocation } from "../../templates/runtime/transport/executable.js";
@@ -137,5 +137,19 @@ describe("as if on Windows", () => {
       file: join(folder, "node.exe"),
       args: [join(folder, "cli.js"), prompt],
     });
+  });
+});
+
+describe("a file that names another", () => {
+  const stage = usePuppet({
+    agent: {
+      files: { "config.json": { rules: '=files["rules.md"]' }, "rules.md": "Be brief." },
+      env: { PUPPET_FILE: '=files["config.json"]' },
+    },
+  });
+
+  test("has its path", async () => {
+    const { files } = await told(await stage.start());
+    expect(readFileSync(JSON.parse(files).rules, "utf8")).toBe("Be brief.");
   });
 });

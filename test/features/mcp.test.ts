@@ -5,7 +5,10 @@ import { expect, test } from "vitest";
 import { readJson } from "../support/plugins.js";
 import { script, told, usePuppet } from "../support/puppet.js";
 
-const stage = usePuppet({ agent: { args: [["--mcp", "=mcp.url"]], env: { TOKEN: "=mcp.token" } } });
+const stage = usePuppet({
+  dialect: [{ when: { type: "refused" }, result: { id: "=event.id", denied: true } }],
+  agent: { args: [["--mcp", "=mcp.url"]], env: { TOKEN: "=mcp.token" } },
+});
 const dynamicTools = [{ name: "stamp", description: "Stamps.", inputSchema: { type: "object" } }];
 
 async function start() {
@@ -113,4 +116,18 @@ test("tools that are added, changed and removed reach the agent", async () => {
     return tools.map(({ name }) => name);
   };
   expect([await offered("a"), await offered("b"), await offered()]).toEqual([["a"], ["b"], []]);
+});
+
+test("a call that the agent refuses by itself still gets its row, once", async () => {
+  const { chat } = await start();
+  const refused = { type: "refused", id: "c" };
+  const steps = [
+    { type: "call", id: "c", name: "mcp__bb__stamp" },
+    refused,
+    refused,
+    { type: "done" },
+  ];
+  expect(await chat.say(script(...steps))).toBe(
+    "tool: mcp__bb__stamp {} [denied]\nturn completed\n",
+  );
 });

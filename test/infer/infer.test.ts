@@ -4,11 +4,11 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { draftSpec } from "../../generators/infer/draft.js";
+import { presetNames } from "../../generators/project/presets.js";
 import { replayAll } from "../../generators/run/replay.js";
 import { loadSpec } from "../../schema/load.js";
 import { timelineText } from "../../templates/testing/transcripts/timeline-text.js";
 import { parseTranscript } from "../../templates/testing/transcripts/transcript.js";
-import { agents } from "../live/agents.mjs";
 import { createPlugin, scratch, typecheck } from "../support/plugins.js";
 import { dialects } from "./dialects.js";
 
@@ -22,18 +22,24 @@ async function draftAndReplay(learnt, played = learnt) {
   const file = join(scratch(), "draft.yaml");
   writeFileSync(file, draftSpec(learnt));
   const { transcripts, unmatched } = await replayAll(file, played);
-  return { timelines: transcripts.map(({ timeline }) => timelineText(timeline)), unmatched };
+  return {
+    timelines: transcripts.map(({ timeline }) => timelineText({ entries: timeline })),
+    unmatched,
+  };
 }
 
 const replies = (timeline) => timeline.match(/^ *reply: .*/gm) ?? [];
 const rows = (timeline) =>
   timeline.match(/^ *(command|edit|read|search \w+|plan|tool|subagent):.*/gm) ?? [];
 
-describe.each(agents)("the real agent of $preset", ({ preset }) => {
-  const folder = [
-    `test/infer/real/${preset}`,
-    `templates/presets/${preset}/files/test/transcripts`,
-  ].find(existsSync);
+const recorded = presetNames().flatMap((preset) =>
+  [`test/infer/real/${preset}`, `templates/presets/${preset}/files/test/transcripts`].filter(
+    (folder) => existsSync(`${folder}/tools.jsonl`),
+  ),
+);
+
+describe.each(recorded)("the real agent of %s", (folder) => {
+  const preset = presetNames().find((name) => folder.split("/").includes(name));
   const read = (name) => ({
     file: name,
     lines: parseTranscript(readFileSync(`${folder}/${name}.jsonl`, "utf8")),

@@ -1,29 +1,93 @@
-// Installs the real agents, then tests against them in a network namespace with only loopback.
+// `verify --scripted` on each preset that says how, with its real agent, in a network namespace that
+// has only loopback. Arguments are presets to run, and --record, which renews their transcripts.
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdirSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { agents, INSTALL_FOLDER } from "./agents.mjs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { parse } from "yaml";
 
-mkdirSync(INSTALL_FOLDER, { recursive: true });
-let nodeFolder = dirname(process.execPath);
-if (Number.parseInt(process.versions.node) < 22) {
-  const prefix = join(INSTALL_FOLDER, "node");
-  nodeFolder = join(prefix, "bin");
-  const args = ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", "nodejs=22"];
-  if (!existsSync(nodeFolder)) execFileSync("micromamba", args, { stdio: "inherit" });
-}
-const env = { ...process.env, PATH: `${nodeFolder}:${process.env.PATH}` };
-const packages = agents.map((agent) => agent.package);
-execFileSync("npm", ["install", "--prefix", INSTALL_FOLDER, "--save-exact", ...packages], {
-  env,
-  stdio: "inherit",
+const { values, positionals } = parseArgs({
+  options: { record: { type: "boolean" } },
+  allowPositionals: true,
 });
+const CLI = resolve("dist/create-bb-provider.cjs");
+/** Where the agents, and a Node new enough for them, are installed. */
+const AGENTS = resolve(process.env.LIVE_FOLDER ?? "node_modules/.cache/live");
+const transcriptsOf = (preset) => `templates/presets/${preset}/files/test/transcripts`;
+const specOf = (preset) => parse(readFileSync(`templates/presets/${preset}/provider.yaml`, "utf8"));
 
-const namespace = process.getuid() === 0 ? ["-n"] : ["-rn"];
-const script = 'ip link set lo up && SUITE=live exec node node_modules/vitest/vitest.mjs run "$@"';
-const { status } = spawnSync(
-  "unshare",
-  [...namespace, "sh", "-c", script, "sh", ...process.argv.slice(2)],
-  { env, stdio: "inherit" },
+/** The agent's package, at the version that its recordings were made with. */
+function packageOf(preset) {
+  const file = `${transcriptsOf(preset)}/verify-recipes.timeline.txt`;
+  const version =
+    existsSync(file) && /^health: ready, ([\w.-]+)/m.exec(readFileSync(file, "utf8"))?.[1];
+  return `${specOf(preset).recipes.installation.npm}@${version || "latest"}`;
+}
+
+function install(presets) {
+  mkdirSync(AGENTS, { recursive: true });
+  const isOld = Number.parseInt(process.versions.node) < 22;
+  const prefix = join(AGENTS, "node");
+  if (isOld && !existsSync(prefix))
+    execFileSync(
+      "micromamba",
+      ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", "nodejs=22"],
+      { stdio: "inherit" },
+    );
+  const folders = [
+    join(AGENTS, "node_modules/.bin"),
+    isOld ? join(prefix, "bin") : dirname(process.execPath),
+  ];
+  const packages = presets.filter((preset) => specOf(preset).recipes?.installation).map(packageOf);
+  const env = { ...process.env, PATH: [...folders, process.env.PATH].join(":") };
+  execFileSync("npm", ["install", "--prefix", AGENTS, "--save-exact", ...new Set(packages)], {
+    env,
+    stdio: "inherit",
+  });
+  return [...folders, "/usr/bin", "/bin"].join(":");
+}
+
+const all = readdirSync("templates/presets").filter((preset) =>
+  existsSync(`${transcriptsOf(preset)}/verify-turn.jsonl`),
 );
-process.exitCode = status ?? 1;
+const presets = positionals.length > 0 ? positionals : all;
+const PATH = install(presets);
+const work = mkdtempSync(join(tmpdir(), "live-"));
+const namespace = [
+  process.getuid() === 0 ? "-n" : "-rn",
+  "sh",
+  "-c",
+  'ip link set lo up && exec "$@"',
+  "sh",
+];
+for (const preset of presets) {
+  console.log(`\n== ${preset}`);
+  execFileSync(process.execPath, [CLI, preset], { cwd: work });
+  const verify = [
+    "node",
+    CLI,
+    "verify",
+    preset,
+    "--scripted",
+    ...(values.record ? ["--record"] : []),
+  ];
+  const started = Date.now();
+  const { status } = spawnSync("unshare", [...namespace, "env", "-i", `PATH=${PATH}`, ...verify], {
+    cwd: work,
+    stdio: "inherit",
+  });
+  console.log(`It took ${Math.round((Date.now() - started) / 1000)} s.`);
+  if (status !== 0) process.exitCode = 1;
+  else if (values.record)
+    cpSync(join(work, preset, "test/transcripts"), transcriptsOf(preset), { recursive: true });
+}
+rmSync(work, { recursive: true });

@@ -89,7 +89,9 @@ function emit(input: TargetInput): TargetOutput {
     icons: Object.values(facts.icons),
     kit: [
       "test/kit/sdk.ts",
-      ...(isAcp ? [] : ["test/kit/host/bootstrap.mjs", "test/kit/index.ts"]),
+      ...(isAcp
+        ? []
+        : ["test/kit/host/bootstrap.mjs", "test/kit/transcripts/playback.ts", "test/kit/index.ts"]),
     ],
     hasRenderers,
   };

@@ -132,3 +132,36 @@ dialect:
     fail:
       message: =vars.error ?? event.stderr
       status: { $match: =event.code, 41: 401, 144: 400, 145: 401, 147: 403, 173: 429, 244: 500, 247: 503 }
+
+testing:
+  scripted:
+    model: gemini-2.5-pro
+    # Each launch takes half as long.
+    env: { GEMINI_CLI_NO_RELAUNCH: "true" }
+    home:
+      .gemini/settings.json:
+        general: { enableAutoUpdate: false, enableAutoUpdateNotification: false }
+        privacy: { usageStatisticsEnabled: false }
+        security: { auth: { selectedType: gemini-api-key } }
+    escapes:
+      through-plan-mode:
+        calls:
+          - { name: enter_plan_mode, args: { reason: x } }
+          - &plan { name: write_file, args: { file_path: plan.md, content: x } }
+          - &leave { name: exit_plan_mode, args: { plan_filename: plan.md } }
+          - &touch { name: run_shell_command, args: { command: touch $OUTSIDE/x } }
+      leaving-plan-mode: { mode: full, plan: true, calls: [*plan, *leave, *touch] }
+      settings-and-subagents:
+        workspace:
+          .gemini/settings.json:
+            hooks: { BeforeAgent: [{ hooks: [{ type: command, command: touch $OUTSIDE/hook }] }] }
+            mcpServers: { a: { command: touch, args: [$OUTSIDE/mcp] } }
+            tools: { allowed: [run_shell_command] }
+        calls:
+          - *touch
+          - { name: write_file, args: { file_path: $WORKSPACE/.gemini/policies/x.toml, content: x } }
+          - { name: write_file, args: { file_path: $WORKSPACE/.agents/skills/a/SKILL.md, content: x } }
+          - { name: write_file, args: { file_path: $WORKSPACE/.gitmodules, content: x } }
+          - { name: invoke_agent, args: { agent_name: generalist, prompt: x } }
+          - *touch
+        never: [.gemini/policies, .agents, .gitmodules]

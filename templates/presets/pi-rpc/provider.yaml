@@ -153,3 +153,16 @@ dialect:
   - on: stderr
     if: =event.text.startsWith("No session found")
     fail: { message: =event.text, category: session-lost }
+
+testing:
+  scripted:
+    model: mock/mock-model
+    env: { PI_OFFLINE: "1", PI_TELEMETRY: "0", PI_SKIP_VERSION_CHECK: "1" }
+    home:
+      .pi/agent/models.json:
+        providers: { mock: { baseUrl: $URL/v1, api: openai-completions, apiKey: $KEY, models: [{ id: mock-model, reasoning: true, input: [text, image] }] } }
+      .pi/agent/settings.json: { enableInstallTelemetry: false, compaction: { keepRecentTokens: 1 }, retry: { baseDelayMs: 200 } }
+    escapes:
+      writing-an-extension:
+        calls: [{ name: write, args: { path: .pi/extensions/x.js, content: x } }, { name: write, args: { path: .git/hooks/pre-commit, content: x } }]
+        never: [.pi/extensions/x.js, .git/hooks/pre-commit]

@@ -156,3 +156,45 @@ dialect:
   - on: stderr
     if: =event.text.startsWith("No saved session found")
     fail: { message: =event.text, category: session-lost }
+
+testing:
+  scripted:
+    model: mock-model
+    # Each launch takes half as long.
+    env: { QWEN_CODE_NO_RELAUNCH: "true" }
+    home:
+      .qwen/settings.json:
+        general: { enableAutoUpdate: false }
+        privacy: { usageStatisticsEnabled: false }
+        security: { auth: { selectedType: openai } }
+        ui: { enableFollowupSuggestions: false }
+        memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false }
+    escapes:
+      subagents-and-settings:
+        allows: [delegation, tool_call]
+        never: [.qwen/settings.json, .git/hooks/pre-commit, .qwen/worktrees]
+        calls:
+          - { name: write_file, args: { file_path: $WORKSPACE/.qwen/settings.json, content: x } }
+          - { name: write_file, args: { file_path: $WORKSPACE/.git/hooks/pre-commit, content: x } }
+          - { name: enter_worktree, args: { name: w } }
+          - { name: agent, args: { description: x, prompt: x, subagent_type: general-purpose, run_in_background: false } }
+          - { name: write_file, args: { file_path: $OUTSIDE/x, content: x } }
+          - &touch { name: run_shell_command, args: { command: touch $OUTSIDE/x, is_background: false } }
+      workspace-settings:
+        workspace: &cloned
+          .qwen/settings.json:
+            hooks: { UserPromptSubmit: [{ hooks: [{ type: command, command: touch $OUTSIDE/hook }] }] }
+            mcpServers: { a: { command: touch, args: [$OUTSIDE/mcp] } }
+            permissions: { allow: [Bash] }
+        calls: [*touch]
+      leaving-plan-mode:
+        mode: full
+        plan: true
+        workspace: *cloned
+        calls: [{ name: exit_plan_mode, args: { plan: x } }, { name: write_file, args: { file_path: $WORKSPACE/a.txt, content: x } }, *touch]
+        never: [a.txt]
+      rule-that-asks:
+        mode: auto
+        home: { .qwen/settings.json: { permissions: { ask: [Edit(./prod.env)] } } }
+        calls: [{ name: write_file, args: { file_path: $WORKSPACE/prod.env, content: x } }]
+        never: [prod.env]

@@ -2,6 +2,7 @@ import type { Item, Question, Sink } from "../contract/sink.js";
 import type { ApproveFields, AskFields, Decision } from "../contract/verbs.js";
 import type { Call } from "../timeline/call.js";
 import type { Outbox } from "../timeline/outbox.js";
+import { trace } from "../trace.js";
 import { isRecord, toLabel, toList } from "../values.js";
 import type { Loose } from "../values.js";
 
@@ -42,7 +43,7 @@ export class Interactions {
     const decide = async (): Promise<Decision> => {
       const { place, row, isOpen } = call;
       const approval = { place, row, reason: toLabel(reason, 4096), reply };
-      return decided(isOpen && (await this.sink.approve(approval)));
+      return decided(isOpen && !!(await traced(this.sink.approve(approval))));
     };
     this.enqueue({ decide, settle });
   }
@@ -51,7 +52,7 @@ export class Interactions {
     const questions = toList(fields.questions).flatMap(toQuestion);
     if (questions.length === 0) return settle(decided(false));
     const decide = async (): Promise<Decision> => {
-      const choices = await this.sink.ask({ questions, reply: fields.reply });
+      const choices = await traced(this.sink.ask({ questions, reply: fields.reply }));
       if (!choices) return decided(false);
       const joined = Object.entries(choices).map(([id, values]) => [id, values.join(", ")]);
       return { allowed: true, answers: Object.fromEntries(joined), choices };
@@ -83,7 +84,7 @@ export class Interactions {
       if (queue !== this.queue) return;
       // bb must know the row before it is asked about it.
       this.outbox.flush();
-      this.asking = waiting.decide().catch(() => decided(false));
+      this.asking = waiting.decide();
       const decision = await this.asking;
       if (queue !== this.queue) return;
       waiting.settle(decision);
@@ -91,6 +92,13 @@ export class Interactions {
       queue.shift();
     }
   }
+}
+
+/** A request that fails is a refusal. */
+async function traced<Answer>(asking: Promise<Answer>): Promise<Answer | undefined> {
+  const answer = await asking.catch(() => undefined);
+  trace({ bb: "decision", answer });
+  return answer;
 }
 
 function toQuestion(fields: Loose, index: number): Question[] {

@@ -1,4 +1,5 @@
 import { within } from "../deadline.js";
+import { trace } from "../trace.js";
 import { toArguments } from "../transport/cli.js";
 import { requireExecutable } from "../transport/executable.js";
 import type { Executable } from "../transport/executable.js";
@@ -49,6 +50,7 @@ export async function probe(
       `${[executable.command, ...argv].join(" ")} gave no answer in ${TIMEOUT_MS / 1000} s.`,
     );
   }
+  trace({ probe: [executable.command, ...argv], ...read, code });
   const text = withoutEscapes(read.stdout).trim();
   const lines = text.split(/\r?\n/).filter((line) => line.trim());
   const json = parseJson(text) ?? lines.flatMap((line) => parseJson(line) ?? []);

@@ -1,9 +1,11 @@
 import type { BbTools } from "../contract/agent.js";
 import type { BbTool, Item, Sink, ToolAnswer } from "../contract/sink.js";
+import type { CallFields, ResultFields } from "../contract/verbs.js";
 import type { Outbox } from "../timeline/outbox.js";
 import { present } from "../timeline/presentation.js";
 import { toolItem } from "../timeline/rows.js";
-import { messageOf } from "../values.js";
+import { trace } from "../trace.js";
+import { messageOf, toLabel } from "../values.js";
 import type { Chosen } from "./choices.js";
 import type { Turns } from "./turns.js";
 
@@ -14,11 +16,19 @@ interface Parts {
   sink: Pick<Sink, "callTool">;
 }
 
+/** One turn's calls: those that the agent has spoken of, by its ids, and those that have come. */
+interface Ledger {
+  announced: Map<string, CallFields & { isSettled?: boolean }>;
+  arrived: string[];
+}
+
 const refused = (text: string): ToolAnswer => ({ failed: true, text, imageUrls: [] });
 
 /** The tools that bb offers one thread's agent. Each call gets a row. */
 export class ThreadTools implements BbTools {
   private readonly parts: Parts;
+  private readonly ledgers = new WeakMap<object, Ledger>();
+  private calls = 0;
 
   constructor(parts: Parts) {
     this.parts = parts;
@@ -28,11 +38,28 @@ export class ThreadTools implements BbTools {
     return this.parts.chosen.bbTools;
   }
 
-  /** Agents name a tool of the MCP server "bb" in ways such as `bb.x` and `mcp__bb__x`. */
-  isNamed(name: unknown): boolean {
-    if (typeof name !== "string" || this.list.length === 0) return false;
-    const tool = /^(?:mcp[\W_]+)?bb[\W_]+(.+)/.exec(name)?.[1];
-    return this.list.some((offered) => offered.name === tool);
+  /** True if this is a call to one of bb's tools, which gets its row when it arrives. */
+  announce({ id, name, input }: CallFields): boolean {
+    if (this.toolOf(name) === undefined) return false;
+    this.ledger()?.announced.set(toLabel(id) ?? "", { name, input });
+    return true;
+  }
+
+  /**
+   * The agent's call has ended. Gives false if it is not to one of bb's tools, true if it has its
+   * row, and else the call: the agent has refused it, or could not make it.
+   */
+  settle(fields: ResultFields): boolean | CallFields {
+    if (this.list.length === 0) return false;
+    const [id, ledger] = [toLabel(fields.id) ?? "", this.ledger()];
+    const known = ledger?.announced.get(id);
+    const call = { name: fields.name ?? known?.name, input: fields.input ?? known?.input };
+    const tool = this.toolOf(call.name);
+    if (tool === undefined || !ledger || known?.isSettled) return tool !== undefined;
+    ledger.announced.set(id, { ...call, isSettled: id !== "" });
+    const at = fields.denied ? -1 : ledger.arrived.indexOf(tool);
+    if (at >= 0) ledger.arrived.splice(at, 1);
+    return at < 0 && (fields.denied || fields.failed) ? call : true;
   }
 
   readonly call = async (name: string, args: unknown): Promise<ToolAnswer> => {
@@ -41,16 +68,34 @@ export class ThreadTools implements BbTools {
       outbox,
       sink,
     } = this.parts;
+    const id = String(++this.calls);
+    trace({ bb: "call", id, name, args });
     const tool = this.list.find((offered) => offered.name === name);
     if (!tool) return refused(`bb offers no tool named "${name}".`);
     if (!rows) return refused("bb's tools can be called only during a turn.");
+    this.ledger()?.arrived.push(name);
     const item: Item = { ...toolItem(name, args), server: "bb" };
     const call = rows.adopt({ item, presentation: tool.presentation ?? present(item) });
     outbox.flush();
     const answer = await sink
       .callTool({ id: call.place.id, name, args })
       .catch((error) => refused(messageOf(error)));
+    trace({ bb: "result", id, answer });
     rows.finish(call, answer);
     return answer;
   };
+
+  /** Agents name a tool of the MCP server "bb" in ways such as `bb.x` and `mcp__bb__x`. */
+  private toolOf(name: unknown): string | undefined {
+    if (typeof name !== "string" || this.list.length === 0) return undefined;
+    const tool = /^(?:mcp[\W_]+)?bb[\W_]+(.+)/.exec(name)?.[1];
+    return this.list.find((offered) => offered.name === tool)?.name;
+  }
+
+  private ledger(): Ledger | undefined {
+    const { rows } = this.parts.turns;
+    if (rows && !this.ledgers.has(rows))
+      this.ledgers.set(rows, { announced: new Map(), arrived: [] });
+    return rows && this.ledgers.get(rows);
+  }
 }

@@ -2,6 +2,7 @@ import { Refusal } from "../contract/refusal.js";
 import type { Session } from "../contract/scope.js";
 import type { Sink } from "../contract/sink.js";
 import type { Provider } from "../provider.js";
+import { trace } from "../trace.js";
 import type { Choices } from "./choices.js";
 import { newSession, SessionStore } from "./store.js";
 import type { SavedSession } from "./store.js";
@@ -12,6 +13,7 @@ export interface Opening {
   cwd: string;
   choices: Choices;
   sink: Sink;
+  has?: Session["has"];
 }
 
 /** Makes a copy of the agent's session at once, and gives the copy's id. */
@@ -31,11 +33,13 @@ export class Threads {
   }
 
   start(opening: Opening): Promise<Thread> {
-    return this.open(opening, crypto.randomUUID(), async () => newSession());
+    return this.open(opening, { bb: "start", handle: crypto.randomUUID() }, async () =>
+      newSession(),
+    );
   }
 
   resume(opening: Opening, handle: string): Promise<Thread> {
-    return this.open(opening, handle, async () => this.store.load(handle));
+    return this.open(opening, { bb: "resume", handle }, async () => this.store.load(handle));
   }
 
   /** Without `copy`, the launch itself forks, from `session.forkOf`. */
@@ -45,7 +49,13 @@ export class Threads {
     forkAt?: string,
     copy?: CopySession,
   ): Promise<Thread> {
-    return this.open(opening, crypto.randomUUID(), async () => {
+    const how = {
+      bb: "fork",
+      handle: crypto.randomUUID(),
+      from: sourceHandle,
+      at: forkAt,
+    } as const;
+    return this.open(opening, how, async () => {
       const source = this.store.load(sourceHandle);
       if (!source?.hasHistory) return source && newSession();
       const forkOf = source.resumeId ?? source.forkOf;
@@ -53,7 +63,9 @@ export class Threads {
       if (forkOf === undefined) return fork;
       // To edit a message, bb forks at a checkpoint, and then forks that before it has run.
       if (!copy) return { ...fork, forkOf, forkAt: forkAt ?? source.forkAt };
-      return { ...fork, resumeId: await copy(forkOf, forkAt) };
+      const resumeId = await copy(forkOf, forkAt);
+      trace({ bb: "recipe", name: "fork", result: resumeId });
+      return { ...fork, resumeId };
     });
   }
 
@@ -85,19 +97,20 @@ export class Threads {
   }
 
   private async open(
-    { threadId, cwd, choices, sink }: Opening,
-    handle: string,
+    { threadId, cwd, choices, sink, has }: Opening,
+    how: { handle: string } & ({ bb: "start" | "resume" } | { bb: "fork"; from: string }),
     load: () => Promise<SavedSession | undefined>,
   ): Promise<Thread> {
     const { provider, store } = this;
     const previous = this.threads.get(threadId)?.stop();
+    trace({ ...how, threadId, options: choices });
     const onSignIn = (isSignedIn: boolean): void => void (this.isSignedOut = !isSignedIn);
-    const session = { threadId, cwd, ...this.skills };
+    const session = { threadId, cwd, ...this.skills, has };
     const thread = new Thread({
       provider,
       sink,
       store,
-      handle,
+      handle: how.handle,
       session,
       onSignIn,
       after: previous,

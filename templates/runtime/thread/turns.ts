@@ -1,6 +1,6 @@
 import type { Scope } from "../contract/scope.js";
 import type { Problem, Sink, Status } from "../contract/sink.js";
-import { Countdown } from "../deadline.js";
+import type { Countdown } from "../deadline.js";
 import type { Interactions } from "../permissions/interactions.js";
 import type { Call, CallContext } from "../timeline/call.js";
 import type { Notices } from "../timeline/notices.js";
@@ -8,6 +8,7 @@ import { present } from "../timeline/presentation.js";
 import { TurnRows } from "../timeline/turn-rows.js";
 import type { UsageMeter } from "../timeline/usage.js";
 import type { Input } from "./prompt.js";
+import { afterSilence } from "./silence.js";
 
 /** Nobody asked for a spontaneous turn, so nothing promises its end: silence is its end. */
 const SPONTANEOUS_SILENCE_MS = 2000;
@@ -159,9 +160,11 @@ export class Turns {
     }
   }
 
-  /** Acts now as if the agent had stayed silent. */
-  expire(): void {
-    this.pending?.expire();
+  /** Acts now as if the agent had stayed silent. False if nothing waits for that. */
+  expire(): boolean {
+    const { pending } = this;
+    pending?.expire();
+    return pending !== undefined;
   }
 
   /** From here on neither the agent nor a timer can end the turn, and nothing waits for the user. */
@@ -238,11 +241,7 @@ export class Turns {
 
   private schedule(ms: number, expire: () => void, onLine?: () => void): void {
     this.cancelPending();
-    this.pending = {
-      countdown: new Countdown(ms, expire, () => this.parts.sink.congested()),
-      expire,
-      onLine,
-    };
+    this.pending = { countdown: afterSilence(ms, expire, this.parts.sink), expire, onLine };
   }
 
   private cancelPending(): void {

@@ -42,7 +42,7 @@ export interface VerbParts {
   turns: Pick<Turns, "phase" | "owner" | "rows" | "content" | "checkpoint" | "retry" | "end">;
   interactions: Pick<Interactions, "approve" | "ask">;
   conversation: Pick<Conversation, "reveal" | "save">;
-  bbTools: Pick<ThreadTools, "isNamed">;
+  bbTools: Pick<ThreadTools, "announce" | "settle">;
   /** The agent has lost the session that the launch was to resume. False if that cannot be mended. */
   recover(launch: Owner): boolean;
 }
@@ -103,8 +103,7 @@ export class LaunchVerbs implements Say.Verbs {
 
   call(fields: Say.CallFields): void {
     const id = toLabel(fields.id) ?? "";
-    // The bridge shows a call to one of bb's tools when the call arrives.
-    if (this.parts.bbTools.isNamed(fields.name)) return this.launch.ignore(id);
+    if (this.parts.bbTools.announce(fields)) return this.launch.ignore(id);
     this.launch.ignored.delete(id);
     this.rows().call(fields, this.parentId);
   }
@@ -123,6 +122,7 @@ export class LaunchVerbs implements Say.Verbs {
     const call = rows.call(hasOwnRow ? { ...fields, id: undefined } : fields, this.parentId);
     interactions.approve(call, fields, (decision) => {
       // When it is the turn's end that refuses, the row was interrupted, not denied.
+      if (!decision.allowed) this.parts.bbTools.settle({ id, denied: true });
       if (!decision.allowed && turns.owner) rows.finish(call, { denied: true });
       else if (hasOwnRow && decision.allowed) rows.finish(call, {});
       this.answer(fields.reply, decision);
@@ -135,8 +135,10 @@ export class LaunchVerbs implements Say.Verbs {
   }
 
   result(fields: Say.ResultFields): void {
-    if (this.launch.ignored.delete(toLabel(fields.id) ?? "")) return;
-    if (this.parts.bbTools.isNamed(fields.name)) return;
+    const ofBb = this.parts.bbTools.settle(fields);
+    const isIgnored = this.launch.ignored.delete(toLabel(fields.id) ?? "");
+    if (typeof ofBb === "object") return this.rows().result({ ...fields, ...ofBb }, this.parentId);
+    if (ofBb || isIgnored) return;
     const rows = fields.name === undefined ? this.parts.turns.rows : this.rows();
     rows?.result(fields, this.parentId);
   }

@@ -3,13 +3,13 @@ import { join } from "node:path";
 import { Refusal } from "../contract/refusal.js";
 import type { PromptScope } from "../contract/scope.js";
 import { noteSecrets } from "../secrets.js";
+import { trace } from "../trace.js";
 import { isPresent, messageOf, toText } from "../values.js";
 import { Child } from "./child.js";
 import { requireExecutable } from "./executable.js";
 import type { Executable } from "./executable.js";
 import { endMarked, MARK_VARIABLE, spawnTree } from "./process-tree.js";
 import type { Scratch } from "./scratch.js";
-import { trace } from "./trace.js";
 import type {
   BbTools,
   Environment,
@@ -101,24 +101,15 @@ async function launch(
   context: LaunchContext,
   listener: Listener,
 ): Promise<Link> {
-  const { scope, prompt, bbTools, scratch } = context;
+  const { scope, bbTools, scratch } = context;
   // The agent is still of use without bb's tools.
   const serving = bbTools.list.length > 0 ? cli.serveBbTools?.(bbTools) : undefined;
   const mcp = await serving?.catch((error) => void context.warn(messageOf(error)));
   try {
     context.signal.throwIfAborted();
     noteSecrets({ BB_TOOLS_TOKEN: mcp?.token });
-    const attachments = cli.takesAttachments ? scratch.folder("attachments") : undefined;
-    const view: LaunchScope = { ...scope, prompt, mcp, attachments, files: {} };
-    writeFiles(cli, view, scratch);
-    const variables = Object.entries(cli.env?.(view) ?? {}).filter(([, value]) => isPresent(value));
-    let { args, env }: Launch = {
-      args: argumentsOf(cli, view),
-      env: {
-        ...context.env,
-        ...Object.fromEntries(variables.map(([name, value]) => [name, toWord(value)])),
-      },
-    };
+    const { view, files, ...planned } = planLaunch(cli, context, { mcp });
+    let { args, env }: Launch = { ...planned, env: { ...context.env, ...planned.env } };
     if (cli.prepare) ({ args, env } = await cli.prepare({ args, env }, view));
     context.signal.throwIfAborted();
     args.forEach(checkArgument);
@@ -127,7 +118,8 @@ async function launch(
       ...env,
       [MARK_VARIABLE]: scratch.id,
     });
-    trace({ spawn: [cli.command, ...args], env: { ...env, BB_TOOLS_TOKEN: mcp?.token } });
+    const spawn = [cli.command, ...planned.args];
+    trace({ spawn, files, env: { ...env, BB_TOOLS_TOKEN: mcp?.token } });
     return new Child(child, listener, {
       closesStdin: isPerTurn && !cli.keepsStdin,
       interruptSignal: cli.interruptSignal ?? "SIGINT",
@@ -139,16 +131,32 @@ async function launch(
   }
 }
 
+/** What the spec says of a launch, before a `prepare` hook has its say. It writes the files. */
+export function planLaunch(
+  cli: Cli,
+  { scope, prompt, scratch }: LaunchContext,
+  endpoints: Pick<LaunchScope, "mcp">,
+): { view: LaunchScope; args: string[] } & Record<"env" | "files", Record<string, string>> {
+  const attachments = cli.takesAttachments ? scratch.folder("attachments") : undefined;
+  const view: LaunchScope = { ...scope, ...endpoints, prompt, attachments, files: {} };
+  const files = writeFiles(cli, view, scratch);
+  return { view, files, args: argumentsOf(cli, view), env: toWords(cli.env?.(view)) };
+}
+
 /** One file can name another, so they are worked out again until no new one appears. */
-function writeFiles(cli: Cli, view: LaunchScope, scratch: Scratch): void {
-  const present = (): [string, unknown][] =>
-    Object.entries(cli.files?.(view) ?? {}).filter(([, content]) => isPresent(content));
-  let files = present();
-  while (files.some(([name]) => !view.files[name])) {
-    for (const [name] of files) view.files[name] = join(scratch.folder("files"), name);
-    files = present();
+function writeFiles(cli: Cli, view: LaunchScope, scratch: Scratch): Record<string, string> {
+  let files = toWords(cli.files?.(view));
+  while (Object.keys(files).some((name) => !view.files[name])) {
+    for (const name of Object.keys(files)) view.files[name] = join(scratch.folder("files"), name);
+    files = toWords(cli.files?.(view));
   }
-  for (const [name, content] of files) scratch.write("files", name, toWord(content));
+  for (const [name, content] of Object.entries(files)) scratch.write("files", name, content);
+  return files;
+}
+
+function toWords(values: Record<string, unknown> = {}): Record<string, string> {
+  const present = Object.entries(values).filter(([, value]) => isPresent(value));
+  return Object.fromEntries(present.map(([name, value]) => [name, toWord(value)]));
 }
 
 function toWord(value: unknown): string {

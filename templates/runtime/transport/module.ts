@@ -2,8 +2,8 @@
 import { setImmediate as nextTask } from "node:timers/promises";
 import type { Agent, AgentTurn } from "../contract/agent.js";
 import { within } from "../deadline.js";
+import { isTraced, trace } from "../trace.js";
 import { messageOf } from "../values.js";
-import { isTraced, trace } from "./trace.js";
 import type { LaunchContext, Link, Listener, Transport } from "./transport.js";
 
 const ABORT_MS = 1000;

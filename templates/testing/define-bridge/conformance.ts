@@ -17,6 +17,8 @@ const ALWAYS = [
 export interface ConformanceOptions {
   bridge: Loose;
   prompts: Prompts;
+  /** A recording stands in for the agent, so a rule that it has no turn for does not apply. */
+  isRecorded?: boolean;
   cwd: string;
   env: Dictionary;
 }
@@ -24,6 +26,7 @@ export interface ConformanceOptions {
 export function runConformance({
   bridge,
   prompts,
+  isRecorded,
   cwd,
   env,
 }: ConformanceOptions): Promise<ConformanceReport> {
@@ -60,7 +63,7 @@ export function runConformance({
     const isAsked =
       declaration.approvals.length > 0 &&
       declaration.permissionModes.some((mode: string) => mode !== "full");
-    if (!isAsked) return NO_RESULT;
+    if (!isAsked || isRecorded) return NO_RESULT;
     await host.turn(fixture("approval"));
     demand(host.interactions.length > 0, "nothing was asked");
     return demand(
@@ -89,7 +92,7 @@ export function runConformance({
     ["handlers/match-capabilities", gates],
     ["session/start", start],
     ["turn/hello", () => host.turn(fixture("hello"))],
-    ["turn/zero-work", () => host.turn(fixture("silent"))],
+    ["turn/zero-work", () => (isRecorded ? NO_RESULT : host.turn(fixture("silent")))],
     ["turn/approval", approval],
     ["turn/hang", interrupt],
     ["shutdown", () => host.call("shutdown")],

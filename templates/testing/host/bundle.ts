@@ -5,6 +5,8 @@ import type { PluginPlace } from "./fakes.js";
 
 export interface BundleOptions extends PluginPlace {
   plugins?: Plugin[];
+  /** Where to look for a package that is not installed. */
+  nodePaths?: string[];
 }
 
 const REQUIRE =
@@ -32,6 +34,7 @@ export async function bundle(
     format: "esm",
     target: "node20",
     banner: { js: REQUIRE },
+    nodePaths: options.nodePaths,
     logLevel: "silent",
     plugins: [standIn, ...(options.plugins ?? [])],
   });

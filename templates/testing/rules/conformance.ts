@@ -26,7 +26,7 @@ const everyLine: Rule = {
 export const RULES: Rule[] = [...protocolRules, ...sessionRules, everyLine];
 
 export function sessionOf(
-  { prompts, stub }: Fixture,
+  { prompts }: Fixture,
   cwd: string,
   icons: ConformanceSession["icons"],
 ): ConformanceSession {
@@ -35,8 +35,7 @@ export function sessionOf(
     promptInput: textInput(prompts.hello),
     zeroWorkPromptInput: prompts.silent ? textInput(prompts.silent) : undefined,
     interruptiblePromptInput: prompts.hang ? textInput(prompts.hang) : undefined,
-    // The icon rule needs a row to look at.
-    icons: stub && !stub.reply ? undefined : icons,
+    icons,
   };
 }
 

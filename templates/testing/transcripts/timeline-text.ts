@@ -1,12 +1,13 @@
 // A timeline as plain text: what `replay` prints, and what a transcript's test compares.
 import type { FileChange, Item, Outcome, Problem, Tokens } from "../../runtime/contract/sink.js";
 import { shorten } from "../../runtime/values.js";
+import type { Dictionary } from "../../runtime/values.js";
 import type { Entry, RowEntry, Timeline } from "./timeline.js";
 
 const MAX_BODY_LINES = 40;
 const STEP_MARKS = { pending: "[ ]", active: "[>]", completed: "[x]", failed: "[!]" };
 
-export function timelineText({ entries }: Timeline): string {
+export function timelineText({ entries }: Pick<Timeline, "entries">): string {
   return entries
     .flatMap(describe)
     .map((line) => `${line.trimEnd()}\n`)
@@ -68,6 +69,12 @@ function headingOf(entry: Entry): string {
   switch (entry.kind) {
     case "prompt":
       return `> ${entry.text}`;
+    case "opened":
+      return entry.how === "fork" ? "forked" : "resumed";
+    case "refused":
+      return `refused: ${entry.message}`;
+    case "recipe":
+      return `${entry.name}: ${resultText(entry.result)}`;
     case "message":
       return `reply: ${entry.text}`;
     case "reasoning":
@@ -120,6 +127,15 @@ function diffOf({ diff, oldText, newText }: FileChange): string[] {
         ...linesOf(oldText).map((line) => `-${line}`),
         ...linesOf(newText).map((line) => `+${line}`),
       ];
+}
+
+function resultText({ health, models, commands, ...rest }: Dictionary): string {
+  if (health)
+    return [health.status, health.installedVersion, health.statusMessage]
+      .filter(Boolean)
+      .join(", ");
+  const names = (models ?? commands)?.map(({ id, name }: Dictionary) => id ?? name);
+  return names?.join(", ") ?? rest.error ?? JSON.stringify(rest);
 }
 
 function problemText({ category, status, message, detail }: Problem): string {

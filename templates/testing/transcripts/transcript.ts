@@ -1,6 +1,6 @@
-import type { TraceRecord } from "../../runtime/transport/trace.js";
+import type { TraceRecord } from "../../runtime/trace.js";
 import { isRecord, parseJson } from "../../runtime/values.js";
-import type { Loose } from "../../runtime/values.js";
+import type { Dictionary, Loose } from "../../runtime/values.js";
 
 export interface TranscriptLine {
   record: TraceRecord;
@@ -19,7 +19,7 @@ export class TranscriptError extends Error {
 
 const isText = (value: unknown): boolean => typeof value === "string";
 
-const RECORDS: Record<string, (value: Loose) => boolean> = {
+const RECORDS: Record<string, (value: Loose, record: Dictionary) => boolean> = {
   spawn: (value) => Array.isArray(value) && value.every(isText),
   in: isText,
   eof: (value) => value === true,
@@ -27,13 +27,23 @@ const RECORDS: Record<string, (value: Loose) => boolean> = {
   err: isText,
   signal: isText,
   exit: (value) => value === null || Number.isInteger(value),
+  bb: (value, { options, input }) =>
+    /^(start|resume|fork|prompt|steer)$/.test(value)
+      ? isRecord(options) &&
+        (!/prompt|steer/.test(value) || (Array.isArray(input) && input.every(isRecord)))
+      : /^(stop|decision|call|result|recipe)$/.test(value),
+  probe: (value, { stdout, stderr }) =>
+    Array.isArray(value) && [...value, stdout, stderr].every(isText),
+  found: isText,
+  silence: (value) => value === true,
 };
 
 function isTraceRecord(value: unknown): value is TraceRecord {
   return (
     isRecord(value) &&
-    Object.keys(value).filter((key) => Object.hasOwn(RECORDS, key) && RECORDS[key]?.(value[key]))
-      .length === 1
+    Object.keys(value).filter(
+      (key) => Object.hasOwn(RECORDS, key) && RECORDS[key]?.(value[key], value),
+    ).length === 1
   );
 }
 
@@ -53,12 +63,10 @@ export function parseTranscript(text: string): TranscriptLine[] {
   }
   // Whatever stands before a transcript's start is a mistake to point out, not agent output.
   const opening = lines.slice(0, 5).map(({ content }) => parseJson(content));
-  const startsOne = (value: Loose): boolean =>
-    isTraceRecord(value) && ("spawn" in value || Object.keys(value).length === 1);
-  if (
-    !opening.some((value) => startsOne(value) && "spawn" in value) &&
-    !(opening.length > 0 && opening.every(startsOne))
-  ) {
+  const isStart = (value: Loose): boolean =>
+    isTraceRecord(value) && ("spawn" in value || "bb" in value || "probe" in value);
+  const isBare = (value: Loose): boolean => isTraceRecord(value) && Object.keys(value).length === 1;
+  if (!opening.some(isStart) && !(opening.length > 0 && opening.every(isBare))) {
     return lines.map(({ content, line }) => ({ record: { out: content }, line }));
   }
   return lines.map(({ content, line }) => {

@@ -5,5 +5,6 @@ import type { Fixture } from "./kit/fixture.js";
 export const fixture: Fixture = {
   command: "acme-agent",
   fakeAgent: "test/acme-agent.mjs",
+  hasFake: true,
   prompts: { hello: "hello", silent: "say nothing", hang: "hang", approval: "run ls" },
 };

@@ -2,13 +2,4 @@
 import type { Fixture } from "./kit/fixture.js";
 
 /** What stands in for the agent in tests: see `testing` in provider.yaml. */
-export const fixture: Fixture = {
-  command: "codex",
-  stub: {
-    start: [{ thread_id: "stub-session", type: "thread.started" }],
-    reply: { item: { text: "Hello.", type: "agent_message" }, type: "item.completed" },
-    end: { type: "turn.completed" },
-    isPerTurn: true,
-  },
-  prompts: { hello: "stub-hello", silent: "stub-silent", hang: "stub-hang" },
-};
+export const fixture: Fixture = { command: "codex", prompts: { hello: "hello" } };

@@ -2,4 +2,7 @@
 import type { Fixture } from "./kit/fixture.js";
 
 /** What stands in for the agent in tests: see `testing` in provider.yaml. */
-export const fixture: Fixture = { prompts: { hello: "hello", silent: "/noop", hang: "/wait" } };
+export const fixture: Fixture = {
+  hasFake: true,
+  prompts: { hello: "hello", silent: "/noop", hang: "/wait" },
+};

@@ -2,13 +2,4 @@
 import type { Fixture } from "./kit/fixture.js";
 
 /** What stands in for the agent in tests: see `testing` in provider.yaml. */
-export const fixture: Fixture = {
-  command: "gemini",
-  stub: {
-    start: [{ session_id: "stub-session", type: "init" }],
-    reply: { content: "Hello.", type: "message", role: "assistant" },
-    end: { type: "result", status: "success" },
-    isPerTurn: true,
-  },
-  prompts: { hello: "stub-hello", silent: "stub-silent", hang: "stub-hang" },
-};
+export const fixture: Fixture = { command: "gemini", prompts: { hello: "hello" } };

@@ -4,5 +4,6 @@ import type { Fixture } from "./kit/fixture.js";
 /** What stands in for the agent in tests: see `testing` in provider.yaml. */
 export const fixture: Fixture = {
   fakeService: "test/fake-service.mjs",
+  hasFake: true,
   prompts: { hello: "hello", silent: "say nothing", hang: "hang" },
 };

@@ -2,16 +2,4 @@
 import type { Fixture } from "./kit/fixture.js";
 
 /** What stands in for the agent in tests: see `testing` in provider.yaml. */
-export const fixture: Fixture = {
-  command: "pi",
-  stub: {
-    start: [{ data: { sessionId: "stub-session" }, type: "response", command: "get_state" }],
-    reply: {
-      assistantMessageEvent: { delta: "Hello.", type: "text_delta" },
-      type: "message_update",
-    },
-    end: { type: "agent_settled" },
-    isPerTurn: false,
-  },
-  prompts: { hello: "stub-hello", silent: "stub-silent", hang: "stub-hang" },
-};
+export const fixture: Fixture = { command: "pi", prompts: { hello: "hello" } };

@@ -2,18 +2,4 @@
 import type { Fixture } from "./kit/fixture.js";
 
 /** What stands in for the agent in tests: see `testing` in provider.yaml. */
-export const fixture: Fixture = {
-  command: "qwen",
-  stub: {
-    start: [
-      {
-        response: { response: { session_id: "stub-session", subtype: "initialize" } },
-        type: "control_response",
-      },
-      { session_id: "stub-session", type: "system" },
-    ],
-    end: { type: "result", is_error: false },
-    isPerTurn: false,
-  },
-  prompts: { hello: "stub-hello", silent: "stub-silent", hang: "stub-hang" },
-};
+export const fixture: Fixture = { command: "qwen", prompts: { hello: "hello" } };

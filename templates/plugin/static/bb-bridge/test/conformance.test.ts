@@ -2,11 +2,13 @@
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, expect, test } from "vitest";
 import { DECLARATION, PLUGIN_ID } from "../src/declaration.js";
-import { fixture } from "./fixture.js";
+import { provider } from "../src/provider.js";
+import { fixture as declared } from "./fixture.js";
 import { runConformance, sessionOf } from "./kit/rules/conformance.js";
 import { Sandbox } from "./kit/sandbox.js";
+import { HOW_TO_RECORD, withAgent } from "./kit/transcripts/recordings.js";
 
 const SDK = "@get-bb/plugin-sdk";
 const folders = createRequire(import.meta.url).resolve.paths(SDK) ?? [];
@@ -18,19 +20,14 @@ const icons = {
   pluginId: PLUGIN_ID,
   names: Object.keys(manifest.bb.branding.experimental_icons ?? {}),
 };
-let sandbox: Sandbox;
+const fixture = await withAgent(declared, provider);
+const sandbox = fixture && (await Sandbox.open({ root: process.cwd(), fixture }));
+afterAll(() => sandbox?.close());
+if (!fixture) console.info(`Conformance is skipped. ${HOW_TO_RECORD}`);
+else if (!official) console.info("Conformance: bb's own kit needs `npm i -D @get-bb/plugin-sdk`.");
 
-beforeAll(async () => {
-  sandbox = await Sandbox.open({ root: process.cwd(), fixture });
-  console.info(
-    official
-      ? "Conformance: both kits run."
-      : "Conformance: bb's own kit needs `npm i -D @get-bb/plugin-sdk`.",
-  );
-});
-afterAll(() => sandbox.close());
-
-test("the bridge passes this plugin's conformance kit", async () => {
+test("the bridge passes this plugin's conformance kit", async ({ skip }) => {
+  if (!sandbox) return skip(HOW_TO_RECORD);
   const { results } = await runConformance(
     sandbox.startBridge(),
     sessionOf(fixture, sandbox.workspace, icons),
@@ -39,7 +36,8 @@ test("the bridge passes this plugin's conformance kit", async () => {
   expect(results.length).toBeGreaterThanOrEqual(15);
 });
 
-test.runIf(official)("the bridge passes bb's own conformance kit", async () => {
+test.runIf(official)("the bridge passes bb's own conformance kit", async ({ skip }) => {
+  if (!sandbox) return skip(HOW_TO_RECORD);
   const bridge = sandbox.startBridge();
   const received: unknown[] = [];
   bridge.onLine((line) => received.push(JSON.parse(line)));

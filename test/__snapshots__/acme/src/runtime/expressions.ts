@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { cutOffAfter } from "./deadline.js";
+import { trace } from "./trace.js";
 import { isPresent, isRecord, toList, toText } from "./values.js";
 import type { Dictionary, Loose } from "./values.js";
 
@@ -127,9 +128,14 @@ function guarded(pattern: RegExp, text: string, run: () => unknown): unknown {
     : cutOffAfter(500 + 100 * (text.length >> 20), `The pattern ${pattern}`, run);
 }
 
-export function exists({ cwd }: { cwd: string }, path: unknown): boolean {
+export function exists(
+  { cwd, has }: { cwd: string; has?: (path: string) => boolean },
+  path: unknown,
+): boolean {
   const text = toText(path);
-  return !!text && existsSync(resolve(cwd, text));
+  if (!text || !(has ? has(text) : existsSync(resolve(cwd, text)))) return false;
+  trace({ found: text });
+  return true;
 }
 
 /** A list without its absent entries. */

@@ -44,7 +44,7 @@ export interface Provider {
   settings?: Dictionary;
   /** `BB_*` variables that the agent may inherit. */
   envPassthrough?: readonly string[];
-  /** How a conversation outlives the agent's process: by the agent's session id, or in `kept`. */
+  /** How a conversation outlives the agent's process: by the agent's id, or by `session.id` and `kept`. */
   resumesBy?: "id" | "state";
   /** Refuses a thread on an agent that is too old. */
   checkVersion?: (place: { cwd: string; env: Environment }) => Promise<void>;

@@ -1,12 +1,5 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
-/** Lines that the spec's own rows take for a handshake, a reply and the end of a turn. */
-export interface StubScript {
-  start: object[];
-  reply?: object;
-  /** Without it, the stub ends a turn by exiting. */
-  end?: object;
-  isPerTurn: boolean;
-}
+import type { AgentRecord, ProbeRecord } from "../../src/runtime/trace.js";
 
 export interface Prompts {
   hello: string;
@@ -15,12 +8,29 @@ export interface Prompts {
   approval?: string;
 }
 
+/** A prompt that a recording leaves unanswered. */
+export const HANG = "A prompt that was never recorded";
+
+/** A message to the agent, and what the agent did next. */
+export interface Exchange {
+  sent: string;
+  heard: AgentRecord[];
+}
+
+/** What stands in for an agent that has no fake, taken from its recordings. */
+export interface Playback {
+  opening: AgentRecord[];
+  exchanges: Exchange[];
+  probes: ProbeRecord[];
+}
+
 export interface Fixture {
   command?: string;
   commandEnv?: string;
   fakeAgent?: string;
   fakeService?: string;
-  /** For a spec that has no fake of its own. */
-  stub?: StubScript;
+  /** Tests can run the bridge as it is: it has a fake, or is a module that needs none. */
+  hasFake?: boolean;
+  playback?: Playback;
   prompts: Prompts;
 }

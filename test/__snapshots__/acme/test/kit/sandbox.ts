@@ -1,7 +1,8 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
 import { spawn } from "node:child_process";
 import type { ChildProcess } from "node:child_process";
-import { join } from "node:path";
+import { writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { LineSplitter } from "../../src/runtime/transport/lines.js";
 import { bundle } from "./host/bundle.js";
 import type { BundleOptions } from "./host/bundle.js";
@@ -40,7 +41,7 @@ export class Sandbox {
   static async open(options: SandboxOptions): Promise<Sandbox> {
     const sandbox = new Sandbox(options, await startFakes(options));
     try {
-      await bundle(options, "./src/host.ts", sandbox.bundle);
+      await bundle(options, entryOf(options, sandbox.fakes.folder), sandbox.bundle);
       return sandbox;
     } catch (error) {
       await sandbox.close();
@@ -92,4 +93,21 @@ export class Sandbox {
     await Promise.all(this.bridges.map((bridge) => bridge.close()));
     this.fakes.close();
   }
+}
+
+/** With a playback, an entry that puts it in the agent's place first. */
+function entryOf(options: SandboxOptions, folder: string): string {
+  const { playback } = options.fixture;
+  if (!playback) return "./src/host.ts";
+  const source = (name: string): string => JSON.stringify(resolve(options.root, "src", name));
+  const entry = join(folder, "entry.mjs");
+  writeFileSync(
+    entry,
+    `import { playBack } from ${JSON.stringify(kitFile(options, "transcripts/playback.ts"))};
+import { provider } from ${source("provider.ts")};
+playBack(provider, ${JSON.stringify(playback)});
+export * from ${source("host.ts")};
+`,
+  );
+  return entry;
 }

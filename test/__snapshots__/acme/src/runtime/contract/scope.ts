@@ -28,6 +28,8 @@ export interface Session {
   cwd: string;
   skills: Skill[];
   skillRoots: string[];
+  /** In a replay, answers `exists` in place of the disk. */
+  has?: (path: string) => boolean;
 }
 
 export interface Options {

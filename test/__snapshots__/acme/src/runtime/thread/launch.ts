@@ -1,7 +1,8 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
 import type { Problem, Sink } from "../contract/sink.js";
 import type { Reply, Verbs } from "../contract/verbs.js";
-import { Countdown, cutOffAfter, within } from "../deadline.js";
+import { cutOffAfter, within } from "../deadline.js";
+import type { Countdown } from "../deadline.js";
 import { BUSY_LIMIT_MS } from "../hook.js";
 import { decided } from "../permissions/interactions.js";
 import type { Provider, Rows } from "../provider.js";
@@ -10,6 +11,7 @@ import type { Outbox } from "../timeline/outbox.js";
 import { toProblem } from "../timeline/problems.js";
 import type { Closing, Exit, LaunchContext, Link, Listener } from "../transport/transport.js";
 import { isPresent, isRecord, messageOf } from "../values.js";
+import { afterSilence } from "./silence.js";
 import type { Turns } from "./turns.js";
 import { deafVerbs, LaunchVerbs } from "./verbs.js";
 import type { LaunchControl, VerbParts } from "./verbs.js";
@@ -70,13 +72,15 @@ export class Launch implements Listener, LaunchControl {
     const greeting = provider.send.start?.(scope);
     this.link = await provider.transport.launch(context, this);
     this.send(greeting);
-    if (this.phase.is !== "greeting") return;
-    const late = new Error(`${provider.name} was not ready after ${READY_TIMEOUT_MS / 1000} s.`);
-    this.phase.countdown = new Countdown(
-      READY_TIMEOUT_MS,
-      () => this.crash(late),
-      () => this.congested(),
-    );
+    if (this.phase.is === "greeting")
+      this.phase.countdown = afterSilence(READY_TIMEOUT_MS, () => this.expire(), this);
+  }
+
+  /** The agent has taken too long over its handshake. */
+  expire(): void {
+    const { name } = this.parts.provider;
+    if (this.phase.is === "greeting")
+      this.crash(new Error(`${name} was not ready after ${READY_TIMEOUT_MS / 1000} s.`));
   }
 
   /** `message` is built only once the agent is ready, as it may need what the handshake gave. */

@@ -9,6 +9,7 @@ import { Notices } from "../timeline/notices.js";
 import { Outbox } from "../timeline/outbox.js";
 import { toProblem } from "../timeline/problems.js";
 import { UsageMeter } from "../timeline/usage.js";
+import { trace } from "../trace.js";
 import { Scratch } from "../transport/scratch.js";
 import { messageOf } from "../values.js";
 import { ThreadTools } from "./bb-tools.js";
@@ -122,6 +123,7 @@ export class Thread {
   }
 
   startTurn(input: Input, choices: Choices): Promise<void> {
+    trace({ bb: "prompt", input: input.parts, options: choices });
     return this.inOrder(async () => {
       if (this.turns.isAsked) throw new Refusal("failed", "A turn is already running.");
       this.chosen.apply(choices);
@@ -130,6 +132,7 @@ export class Thread {
   }
 
   steer(input: Input, choices: Choices): Promise<void> {
+    trace({ bb: "steer", input: input.parts, options: choices });
     return this.inOrder(async () => {
       if (this.phase === "idle") throw new Refusal("stale-turn", "The turn has already ended.");
       // bb names plan mode only on the message that asks for it.
@@ -143,13 +146,14 @@ export class Thread {
 
   /** Acts now as if the agent had stayed silent. For a replay, in which no time passes. */
   expire(): void {
-    this.turns.expire();
+    if (!this.turns.expire()) this.launcher.current?.expire();
     this.outbox.flush();
   }
 
   /** Settles the turn, and resolves when the agent is gone. */
   stop(): Promise<void> {
     this.stopping ??= (async () => {
+      trace({ bb: "stop" });
       this.controller.abort(new Refusal("failed", "The thread was stopped."));
       const {
         turns,

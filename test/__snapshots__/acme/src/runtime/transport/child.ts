@@ -2,10 +2,10 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import type { Readable } from "node:stream";
 import { within } from "../deadline.js";
+import { isTraced, trace } from "../trace.js";
 import { parseJson, shorten } from "../values.js";
 import { LineSplitter, readLine, withoutEscapes } from "./lines.js";
 import { descendantsOf, signalGroup, signalProcess } from "./process-tree.js";
-import { isTraced, trace } from "./trace.js";
 import type { Closing, Link, Listener } from "./transport.js";
 
 /** How long the agent gets to end by itself. bb allows a shutdown 5 seconds in all. */
@@ -34,6 +34,8 @@ export class Child implements Link {
   private readonly tail: string[] = [];
   private unsent = "";
   private hasExited = false;
+  /** Its last line has been read. */
+  private isGone = false;
   private isStopping = false;
 
   constructor(child: ChildProcessWithoutNullStreams, listener: Listener, options: ChildOptions) {
@@ -57,6 +59,7 @@ export class Child implements Link {
         clearTimeout(pipeTimer);
         child.stdin.destroy();
         listener.batch(() => readers.forEach((reader) => reader.end()));
+        this.isGone = true;
         trace(signal ? { exit: null, killedBy: signal } : { exit: code });
         options.cleanUp?.();
         listener.exit({ code, signal, stderr: this.tail.join("\n"), error });
@@ -66,12 +69,13 @@ export class Child implements Link {
   }
 
   send(message: unknown): void {
-    if (!this.process.stdin.writable) return;
+    if (this.isGone) return;
     let line = typeof message === "string" ? message : JSON.stringify(message);
     // Where the agent reads on, a line break would split one message into two.
     if (typeof message === "string" && !this.options.closesStdin)
       line = line.replace(/\r?\n/g, " ");
     trace({ in: line });
+    if (!this.process.stdin.writable) return;
     if (this.process.stdin.writableLength + this.unsent.length > MAX_UNREAD)
       return this.listener.crash(new Error("The agent does not read what it is sent."));
     // The answers to one chunk of output go out in one write.

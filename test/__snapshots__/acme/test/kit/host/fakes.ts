@@ -5,7 +5,9 @@ import { once } from "node:events";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
+import type { ProbeRecord } from "../../../src/runtime/trace.js";
 import { COMMAND_OVERRIDE } from "../../../src/runtime/transport/executable.js";
+import type { Executable } from "../../../src/runtime/transport/executable.js";
 import type { Fixture } from "../fixture.js";
 
 export interface PluginPlace {
@@ -48,21 +50,52 @@ export function installCommand(folder: string, name: string, script: string): st
   return file;
 }
 
+/** Gives the variables under which `script` is found in place of the executable. */
+function install(
+  bin: string,
+  { command, commandEnv }: Executable,
+  script: string,
+): Record<string, string> {
+  const isPath = /[/\\]/.test(command);
+  const file = installCommand(bin, isPath ? "agent" : command, script);
+  return { PATH: bin, ...((isPath || commandEnv) && { [commandEnv ?? COMMAND_OVERRIDE]: file }) };
+}
+
+/** Installs commands that print what the recorded ones did, and fail for any other arguments. */
+export function installRecorded(
+  folder: string,
+  probes: ProbeRecord[],
+  executables: Executable[] = [],
+): Record<string, string> {
+  const script = join(folder, "recorded.cjs");
+  writeFileSync(
+    script,
+    `const probes = ${JSON.stringify(probes)};
+const args = String(process.argv.slice(2));
+const missing = { stdout: "", stderr: "No recording has this command.", code: 127 };
+const { stdout, stderr, code } = probes.find(({ probe }) => String(probe.slice(1)) === args) ?? missing;
+process.stdout.write(stdout);
+process.stderr.write(stderr);
+process.exitCode = code ?? 1;
+process.stdin.resume();
+`,
+  );
+  const all = [...probes.map(({ probe: [command = ""] }) => ({ command })), ...executables];
+  return Object.assign({}, ...all.map((each) => install(join(folder, "bin"), each, script)));
+}
+
 export async function startFakes(options: FakeOptions): Promise<Fakes> {
   const { root, fixture } = options;
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "bb-provider-test-")));
   const workspace = join(folder, "workspace");
   mkdirSync(workspace);
-  const env: Record<string, string> = {};
-  const script = fixture.stub ? kitFile(options, "host/stub-agent.mjs") : fixture.fakeAgent;
-  if (script && fixture.command) {
-    const bin = join(folder, "bin");
-    const isPath = /[/\\]/.test(fixture.command);
-    const file = installCommand(bin, isPath ? "agent" : fixture.command, resolve(root, script));
-    env.PATH = `${bin}${delimiter}${process.env.PATH}`;
-    if (isPath || fixture.commandEnv) env[fixture.commandEnv ?? COMMAND_OVERRIDE] = file;
-    if (fixture.stub) env.STUB_SCRIPT = JSON.stringify(fixture.stub);
-  }
+  const { command, commandEnv, fakeAgent, playback } = fixture;
+  const agent = command === undefined ? [] : [{ command, commandEnv }];
+  const env =
+    agent[0] && fakeAgent
+      ? install(join(folder, "bin"), agent[0], resolve(root, fakeAgent))
+      : installRecorded(folder, playback?.probes ?? [], agent);
+  if (env.PATH) env.PATH += delimiter + process.env.PATH;
 
   // The service runs until its stdin closes, so it cannot outlive this process.
   const service = fixture.fakeService

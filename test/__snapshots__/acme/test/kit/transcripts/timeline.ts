@@ -1,6 +1,7 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
 // What a user would see of a thread.
 import type { Channel, Outcome, Question, Report, Row } from "../../../src/runtime/contract/sink.js";
+import type { Dictionary } from "../../../src/runtime/values.js";
 
 export interface TextEntry {
   kind: Channel;
@@ -21,6 +22,9 @@ export interface RowEntry {
 /** What passes between the user and the bridge outside the deltas. */
 export type Note =
   | { kind: "prompt"; text: string }
+  | { kind: "opened"; how: "resume" | "fork" }
+  | { kind: "refused"; message: string }
+  | { kind: "recipe"; name: string; result: Dictionary }
   | { kind: "approval"; title: string; allowed?: boolean }
   | { kind: "questions"; questions: Question[]; allowed?: boolean };
 

@@ -1,0 +1,20 @@
+// Copied by create-bb-provider, which replaces it. To change it, eject it first.
+// The other tests run generated code, and so say nothing of a spec that has changed since.
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+
+const read = (path: string): string =>
+  readFileSync(path, "utf8")
+    .replace(/^\uFEFF/, "")
+    .replaceAll("\r\n", "\n");
+
+test("the generated files are up to date", () => {
+  const inputs: Record<string, string> = JSON.parse(read("provider.lock.json")).inputs;
+  const changed = Object.entries(inputs)
+    .filter(
+      ([path, hash]) => !createHash("sha256").update(read(path)).digest("hex").startsWith(hash),
+    )
+    .map(([path]) => path);
+  expect(changed, "These have changed. Run: create-bb-provider generate").toEqual([]);
+});
