@@ -1,24 +1,21 @@
 import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isReservedProviderId } from "../schema/checks/names.js";
-import { LIMITS } from "../schema/limits.js";
 import { loadSpec } from "../schema/load.js";
 import type { LoadedSpec } from "../schema/load.js";
 import { inputError } from "../schema/problem.js";
-import type { Problem } from "../schema/problem.js";
-import { readText } from "../schema/read-text.js";
 import { id } from "../schema/spec/fields.js";
 import { suggest } from "../schema/suggest.js";
 import { reconcile } from "./generate.js";
 import type { GenerateResult } from "./generate.js";
-import { SCHEMA_LINE, SPEC_FILE } from "./project/file-names.js";
+import { SPEC_FILE } from "./project/file-names.js";
 import { presetNames, readPreset, STARTER } from "./project/presets.js";
 import type { Seed } from "./project/presets.js";
 import { checkIcons, readSpec } from "./project/project.js";
-import { HOOKS_FILE } from "./reconcile/hooks-file.js";
+import { seedOf } from "./project/seed.js";
+import type { SpecSeed } from "./project/seed.js";
 import { Writer } from "./reconcile/write.js";
 import { render } from "./render/render.js";
-import { importsOf } from "./render/static-files.js";
 import { DEFAULT_TARGET } from "./targets/names.js";
 import type { TargetName } from "./targets/names.js";
 
@@ -73,7 +70,9 @@ export async function create({
   const writer = new Writer(folder);
   for (const [path, content] of seed.files) writer.write(path, content);
   writer.write(SPEC_FILE, seed.spec);
-  const result = await reconcile(folder, seed.spec, rendered);
+  const { inputs = [], warnings = [] } = seed as Partial<SpecSeed>;
+  const result = await reconcile(folder, seed.spec, { ...rendered, inputs });
+  result.warnings.push(...warnings);
   const { testing, agent } = loaded.facts.spec;
   const runsAtOnce =
     testing.fakeAgent !== undefined || (agent.transport === "module" && !testing.fakeService);
@@ -99,52 +98,8 @@ function fromPreset(
   return { seed, loaded: loadSpec(seed.spec, join(folder, SPEC_FILE)) };
 }
 
-/** The icons, fakes and code that the spec needs come along, if they lie beside it. */
-async function fromSpec(file: string): Promise<{ seed: Seed; loaded: LoadedSpec }> {
+async function fromSpec(file: string): Promise<{ seed: SpecSeed; loaded: LoadedSpec }> {
   const loaded = readSpec(file);
-  const { icons, spec } = loaded.facts;
-  await checkIcons(dirname(file), Object.values(icons));
-  const named = [
-    ...Object.values(icons),
-    spec.testing.fakeAgent ?? [],
-    spec.testing.fakeService ?? [],
-  ].flat();
-  const code = [
-    ...(loaded.facts.hooks.length > 0 ? [HOOKS_FILE] : []),
-    ...(spec.agent.transport === "module" ? ["src/agent.ts"] : []),
-  ];
-  const files = filesBeside(file, [...named, ...code]);
-  const unwritten = code.filter((path) => !files.has(path));
-  loaded.warnings.push(
-    ...unwritten.map((path): Problem => ({
-      severity: "warning",
-      file,
-      message: `${path} is still to write, as there is none beside the spec.`,
-    })),
-  );
-  const { text } = loaded.source;
-  return {
-    seed: {
-      spec: /^# yaml-language-server:/m.test(text) ? text : `${SCHEMA_LINE}\n${text}`,
-      files,
-    },
-    loaded,
-  };
-}
-
-/** With what they import, other than what the generator supplies. */
-function filesBeside(spec: string, paths: string[]): Map<string, string> {
-  const folder = dirname(spec);
-  const files = new Map<string, string>();
-  for (const path of paths) {
-    const isSupplied =
-      /^(\.\.|src\/runtime|test\/kit)\/|^src\/(hook-types|events|schemas|provider|dialect|declaration|recipes)\.ts$/.test(
-        path,
-      );
-    if (files.has(path) || isSupplied || !existsSync(join(folder, path))) continue;
-    const content = readText(join(folder, path), LIMITS.specBytes);
-    files.set(path, content);
-    paths.push(...importsOf({ path, content }).flat());
-  }
-  return files;
+  await checkIcons(dirname(file), Object.values(loaded.facts.icons));
+  return { seed: seedOf(loaded), loaded };
 }

@@ -103,8 +103,11 @@ export async function reconcile(
     return { ...summary(change), backup };
   });
   // Last, so that the next run finishes one that was killed.
-  const icons = rendered.icons.map((path) => [path, hash(readIfThere(join(folder, path)) ?? "")]);
-  const inputs = { [SPEC_FILE]: hash(specText), ...Object.fromEntries(icons) };
+  const others = [...rendered.icons, ...rendered.inputs].map((path) => [
+    path,
+    hash(readIfThere(join(folder, path)) ?? ""),
+  ]);
+  const inputs = { [SPEC_FILE]: hash(specText), ...Object.fromEntries(others) };
   const lock = printLock({
     lockVersion: LOCK_VERSION,
     generator: GENERATOR,

@@ -55,6 +55,10 @@ export class Facts {
     return this.transport.isCommand;
   }
 
+  get hasRequests(): boolean {
+    return !!this.transport.hasRequests || this.spec.agent.protocol === "jsonrpc";
+  }
+
   /** Where `name`, such as "session.resumeId", is read under `prefix`. */
   readsOf(name: string, ...prefix: string[]): Read[] {
     return this.allReads.filter(

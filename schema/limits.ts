@@ -1,6 +1,9 @@
 /** Far above real use: the largest preset is under 10 KB. */
 export const LIMITS = {
   specBytes: 1024 * 1024,
+  /** A JSON Schema that `events` names. */
+  schemaBytes: 16 * 1024 * 1024,
+  bases: 16,
   nesting: 64,
   /** Keys too, with every alias expanded. */
   values: 100_000,

@@ -1,3 +1,4 @@
+import { toList } from "../templates/runtime/values.js";
 import type { Path } from "./problem.js";
 import { VERBS } from "./spec/dialect.js";
 import type { JsonSchema, Row, Spec } from "./spec/index.js";
@@ -48,5 +49,16 @@ export function eventOf(spec: Spec, row: Row, above: Row[]): string | undefined 
   return Object.keys(spec.events).find((name) => {
     const constants = constantsOf(spec.events[name] ?? {});
     return constants.length > 0 && constants.every(([key, value]) => when[key] === value);
+  });
+}
+
+/** Whether `earlier` takes every line that `later` would. */
+export function shadows(earlier: Row, later: Row): boolean {
+  if ((earlier.on ?? "line") !== (later.on ?? "line")) return false;
+  if (earlier.if !== undefined && earlier.if !== later.if) return false;
+  const values = (given: unknown): unknown[] => (given === null ? [null] : toList(given));
+  return Object.entries(earlier.when ?? {}).every(([key, wide]) => {
+    const narrow = later.when?.[key];
+    return narrow !== undefined && values(narrow).every((value) => values(wide).includes(value));
   });
 }

@@ -1,9 +1,10 @@
 // Which names an expression can read, for each place in the spec that takes one.
 import { isRecord } from "../templates/runtime/values.js";
+import type { Catalog } from "./events/catalog.js";
 import type { Path } from "./problem.js";
 import { allRows, eventOf } from "./rows.js";
-import { verbs, VERBS } from "./spec/dialect.js";
-import type { JsonSchema, Spec } from "./spec/index.js";
+import { VERBS, verbs } from "./spec/dialect.js";
+import type { JsonSchema, Row, Spec } from "./spec/index.js";
 import { TRANSPORTS } from "./spec/transports.js";
 
 /** Each name with the shape of its value, as far as that is known. */
@@ -36,9 +37,12 @@ const EVENTS = {
   text: fields("text"),
   stderr: fields("text"),
   exit: fields("code signal stderr error"),
+  answer: fields("request params result"),
+  error: fields("request params code message data status"),
 };
+const MCP = fields("url token");
 
-export function sitesOf(spec: Spec): Site[] {
+export function sitesOf(spec: Spec, catalog?: Catalog): Site[] {
   const visible = Object.entries(spec.settings).filter(([, setting]) => !setting.secret);
   const settings = closed(visible.map(([name]) => name));
   const everywhere: Names = {
@@ -62,7 +66,7 @@ export function sitesOf(spec: Spec): Site[] {
     { path: ["provider", "providerOptions"], value: spec.provider.providerOptions, names: request },
     ...agentSites(spec, everywhere),
     ...recipeSites(spec),
-    ...rowSites(spec, everywhere),
+    ...rowSites(spec, { ...everywhere, mcp: MCP, running: ANY }, catalog),
     ...Object.entries(spec.tools).map(([name, value]) => ({
       path: ["tools", name],
       value,
@@ -87,16 +91,15 @@ export function sitesOf(spec: Spec): Site[] {
 }
 
 function agentSites({ agent }: Spec, everywhere: Names): Site[] {
-  const launch: Names =
-    agent.transport === "acp"
-      ? {}
-      : {
-          ...everywhere,
-          files: closed(Object.keys(agent.files ?? {})),
-          attachments: ANY,
-          mcp: fields("url token"),
-          ...(TRANSPORTS[agent.transport].isPerTurn && { prompt: PROMPT }),
-        };
+  const launch: Names = {
+    ...everywhere,
+    files: closed(Object.keys(agent.files ?? {})),
+    attachments: ANY,
+    mcp: MCP,
+    ...(agent.transport === "http" && { server: fields("secret port") }),
+    ...(TRANSPORTS[agent.transport].isPerTurn && { prompt: PROMPT }),
+  };
+  const message: Names = { ...everywhere, mcp: MCP };
   return [
     { path: ["agent", "args"], value: agent.args, names: launch, isArguments: true },
     { path: ["agent", "env"], value: agent.env, names: launch },
@@ -104,8 +107,7 @@ function agentSites({ agent }: Spec, everywhere: Names): Site[] {
     ...Object.entries(agent.send ?? {}).map(([name, value]) => ({
       path: ["agent", "send", name],
       value,
-      names:
-        name === "start" || name === "interrupt" ? everywhere : { ...everywhere, prompt: PROMPT },
+      names: name === "start" || name === "interrupt" ? message : { ...message, prompt: PROMPT },
     })),
   ];
 }
@@ -114,6 +116,7 @@ function recipeSites({ recipes }: Spec): Site[] {
   const ofCommand = (recipe: unknown, path: Path, given: Names): Site[] =>
     Object.entries(isRecord(recipe) ? recipe : {}).flatMap(([key, value]): Site[] => {
       if (key === "args") return [{ path: [...path, key], value, names: given, isArguments: true }];
+      if (key === "send") return [{ path: [...path, key], value, names: given }];
       if (key === "signedIn") return ofCommand(value, [...path, key], given);
       const reads = /^(list|windows|planLabel|accountEmail|status|session|if)$/.test(key);
       return reads ? [{ path: [...path, key], value, names: { output: OUTPUT } }] : [];
@@ -128,17 +131,26 @@ function recipeSites({ recipes }: Spec): Site[] {
   );
 }
 
-function rowSites(spec: Spec, everywhere: Names): Site[] {
+function rowSites(spec: Spec, everywhere: Names, catalog?: Catalog): Site[] {
   return allRows(spec.dialect).flatMap(({ row, path, above }) => {
     const on = (above[0] ?? row).on ?? "line";
     const event =
-      on === "line" ? (spec.events[eventOf(spec, row, above) ?? ""] ?? ANY) : EVENTS[on];
-    const outer: Names = {
-      ...everywhere,
-      event,
-      ...(above.some((each) => each.each) && { it: ANY }),
-    };
-    const inner: Names = row.each && !row.rows ? { ...outer, it: ANY } : outer;
+      on === "line"
+        ? (catalog?.shapeIn({ row, above }) ?? spec.events[eventOf(spec, row, above) ?? ""] ?? ANY)
+        : EVENTS[on];
+    // The elements of a list in the event are known as well as the list is.
+    const elementOf = ({ each }: Row): JsonSchema =>
+      (catalog &&
+        /^=event((?:\.\w+)+)$/
+          .exec(each ?? "")?.[1]
+          ?.split(".")
+          .slice(1)
+          .reduce<JsonSchema | undefined>((shape, key) => shape?.properties?.[key], event)
+          ?.items) ||
+      ANY;
+    const loop = above.findLast(({ each }) => each);
+    const outer: Names = { ...everywhere, event, ...(loop && { it: elementOf(loop) }) };
+    const inner: Names = row.each && !row.rows ? { ...outer, it: elementOf(row) } : outer;
     const site = (key: Path, value: unknown, names: Names): Site => ({
       path: [...path, ...key],
       value,
@@ -153,7 +165,7 @@ function rowSites(spec: Spec, everywhere: Names): Site[] {
       ...VERBS.filter((verb) => verb !== "hook").flatMap((verb) => {
         if (verb !== "approve" && verb !== "ask") return [site([verb], row[verb], inner)];
         const { reply, ...rest } = row[verb] ?? {};
-        const answered = { ...inner, allowed: ANY, answers: ANY, choices: ANY };
+        const answered = { ...inner, allowed: ANY, cancelled: ANY, answers: ANY, choices: ANY };
         return [site([verb], rest, inner), site([verb, "reply"], reply, answered)];
       }),
     ];

@@ -20,7 +20,11 @@ function show({ spec, transcripts, unmatched, unusedRows, emptyExpressions }: Re
   const section = (title: string, body: string[]): void =>
     void (body.length > 0 && print(`${paint("bold", title)}\n${body.join("")}\n`));
   const stretch = ({ from, to, rows, text }: Stretch): string => {
-    const row = (rows.length > 0 ? `${spec}:${rows.join(",")}` : "no row").padEnd(spec.length + 8);
+    const row = (
+      rows.length > 0
+        ? `${typeof rows[0] === "number" ? `${spec}:` : ""}${rows.join(",").replace(/,[^,:]+:/g, ",")}`
+        : "no row"
+    ).padEnd(spec.length + 8);
     return `  ${(from === to ? `${from}` : `${from}-${to}`).padStart(7)}  ${paint(rows.length > 0 ? "cyan" : "yellow", row)}  ${paint("dim", text)}\n`;
   };
   const place = ({ line, path, source }: SpecPlace): string =>

@@ -6,6 +6,7 @@ import { readTree } from "../render/static-files.js";
 const SOURCES = [
   "generators",
   "schema",
+  "templates/bases",
   "templates/plugin",
   "templates/presets",
   "templates/runtime",

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { format } from "prettier";
-import { editorSchema } from "../../schema/editor-schema.js";
+import { editorSchema, forOneFile } from "../../schema/editor-schema.js";
 import type { Dictionary } from "../../templates/runtime/values.js";
 import { bundlePackage } from "./bundle.js";
 import { referencePage } from "./reference.js";
@@ -11,7 +11,7 @@ import { verbTypes } from "./verb-types.js";
 export async function derivedFiles(): Promise<Record<string, string>> {
   const schema: Dictionary = editorSchema();
   return {
-    "schema/provider.schema.json": await format(JSON.stringify(schema), {
+    "schema/provider.schema.json": await format(JSON.stringify(forOneFile(schema)), {
       parser: "json",
       printWidth: 400,
     }),

@@ -8,6 +8,8 @@ const HEAD = `// What a dialect can say about the agent, as the spec's schema de
 
 export interface Decision {
   allowed: boolean;
+  /** Nobody has denied it: the turn is over. */
+  cancelled?: boolean;
   /** By question id: the chosen values and any free text, joined by commas. */
   answers: Record<string, string>;
   /** The same, as lists. */

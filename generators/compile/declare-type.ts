@@ -38,7 +38,7 @@ function prepared(schema: JsonSchema | boolean, prefix: string): object | boolea
     required,
     $ref,
     const: schema.const,
-    enum: (schema as { enum?: unknown }).enum,
+    enum: schema.enum,
     description: description?.replaceAll("*/", "*\\/").replace(/@ts-/g, "@ ts-"),
     properties: properties && Object.fromEntries(fields),
     // Listed fields read better without an index signature; a bare object needs one to be of use.

@@ -14,6 +14,11 @@ const SOURCES = {
   text: { name: "onText", about: "A line on stdout that is not JSON." },
   stderr: { name: "onStderr", about: "A line on stderr." },
   exit: { name: "onExit", about: "The end of the agent's process." },
+  answer: { name: "onAnswer", about: "The result of a request." },
+  error: {
+    name: "onError",
+    about: "The error that answers a request. With no row, it fails the turn.",
+  },
 } as const;
 
 /** What the template of src/dialect.ts needs. */

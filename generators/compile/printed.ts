@@ -46,7 +46,7 @@ export const SCOPE_TYPES: Record<string, JsonSchema> = {
   output: having({ text: TEXT, stderr: TEXT, lines: LIST, json: LOOSE }),
   ...Object.fromEntries(["vars", "kept", "result"].map((name) => [name, OF_LOOSE])),
   ...Object.fromEntries(
-    ["settings", "files", "mcp", "answers", "choices"].map((name) => [name, OPAQUE]),
+    ["settings", "files", "mcp", "server", "answers", "choices"].map((name) => [name, OPAQUE]),
   ),
   ...Object.fromEntries(["event", "input", "payload"].map((name) => [name, LOOSE])),
 };

@@ -5,7 +5,7 @@ import type { TransportName } from "../../schema/spec/transports.js";
 import { code, literal, object, optional } from "./code.js";
 import type { Code } from "./code.js";
 import { Imports } from "./imports.js";
-import { compileArguments, compileFunction } from "./value.js";
+import { compileArguments, compileFunction, compileSteps } from "./value.js";
 
 /** The settings that the bridge needs. The author's code may read any that is not secret. */
 export function bridgeSettings(facts: Facts): string[] {
@@ -50,7 +50,9 @@ export function compileProvider(facts: Facts, servesBbTools: boolean): object {
     send.prompt = "=prompt.text";
   const messages = Object.entries(send).map(([name, value]) => [
     name,
-    compileFunction(value, ["agent", "send", name], imports, "message"),
+    facts.hasRequests
+      ? compileSteps(value, ["agent", "send", name], imports)
+      : compileFunction(value, ["agent", "send", name], imports, "message"),
   ]);
   const passes: string[] = (["instructions", "images", "files"] as const).filter(
     (name) =>
@@ -88,7 +90,10 @@ export function compileProvider(facts: Facts, servesBbTools: boolean): object {
   const { command, commandEnv } = agent;
   const executable = facts.isCli && { command, commandEnv, installHint: installHint(facts) };
   if (executable) imports.runtimeType("Executable", "transport/executable");
-  return { imports: imports.print(), executable, definition };
+  const whole = facts.hasRequests
+    ? code`${imports.runtime("withRequests", "thread/requests")}(${definition})`
+    : definition;
+  return { imports: imports.print(), executable, definition: whole };
 }
 
 function installHint({ spec: { recipes, provider } }: Facts): string | undefined {
@@ -110,7 +115,14 @@ const TRANSPORT_CODE: Record<TransportName, TransportCode> = {
   "per-turn": onCli("perTurnTransport", "transport/cli"),
   module: (_facts, _servesBbTools, imports) =>
     code`${imports.runtime("moduleTransport", "transport/module")}(${imports.value("agent", "./agent.js")})`,
-  acp: () => literal(undefined),
+  http: (facts, servesBbTools, imports) => {
+    const server = {
+      ...facts.spec.agent.server,
+      takesPort: facts.reads("server.port") || undefined,
+    };
+    return code`${imports.runtime("httpTransport", "transport/http")}(${cliOf(facts, servesBbTools, imports)}, ${literal(server)})`;
+  },
+  acp: onCli("processTransport", "transport/cli"),
 };
 
 function cliOf(facts: Facts, servesBbTools: boolean, imports: Imports): Code {

@@ -4,7 +4,7 @@ import type { Spec, Value } from "../../schema/spec/index.js";
 import { code, literal, name, object, optional } from "./code.js";
 import type { Code } from "./code.js";
 import { Imports } from "./imports.js";
-import { compileArguments, compileFunction } from "./value.js";
+import { compileArguments, compileFunction, compileSteps } from "./value.js";
 
 export type RecipeName = keyof Spec["recipes"];
 
@@ -12,6 +12,7 @@ interface Command {
   hook?: string;
   command?: string;
   args?: Value[];
+  send?: Value;
 }
 
 export interface CompiledRecipes {
@@ -36,13 +37,21 @@ export function compileRecipes(
   const executable = (): Code => imports.value("executable", "./provider.js");
   const run = (recipe: Command, path: Path, read?: unknown, anyCode?: true): Code => {
     if (recipe.hook) return imports.guardedHook(recipe.hook);
-    const command = object({
-      args: compileArguments(recipe.args ?? [], ["recipes", ...path, "args"], imports),
+    const isAsThread = recipe.send !== undefined && !recipe.args && !recipe.command;
+    const args = isAsThread
+      ? undefined
+      : compileArguments(recipe.args ?? [], ["recipes", ...path, "args"], imports);
+    const reading = {
       read: read === undefined ? undefined : compileFunction(read, ["recipes", ...path], imports),
       anyCode: optional(anyCode),
-    });
-    const target = recipe.command ? literal({ command: recipe.command }) : executable();
-    return code`${imports.runtime("command", "recipes/probe")}(${target}, ${command})`;
+    };
+    const target = (): Code =>
+      recipe.command ? literal({ command: recipe.command }) : executable();
+    if (recipe.send === undefined)
+      return code`${imports.runtime("command", "recipes/probe")}(${target()}, ${object({ args, ...reading })})`;
+    const send = compileSteps(recipe.send, ["recipes", ...path, "send"], imports);
+    const agent = isAsThread ? imports.value("provider", "./provider.js") : target();
+    return code`${imports.runtime("requests", "recipes/requests")}(${agent}, ${object({ args, send, ...reading })})`;
   };
 
   const { models, health, installation, usage, commands, fork } = given;

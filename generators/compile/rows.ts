@@ -22,7 +22,7 @@ interface Nesting {
   say: Code;
 }
 
-const ANSWERS = ["allowed", "answers", "choices"];
+const ANSWERS = ["allowed", "cancelled", "answers", "choices"];
 
 export interface RowsContext {
   spec: Spec;
@@ -116,7 +116,8 @@ class RowCompiler {
       (each, at) => eventOf(spec, each, above.slice(0, at)) ?? [],
     );
     const schema = Object.hasOwn(spec.events, first) ? spec.events[first] : undefined;
-    this.values.expressions.declared = { event: isLine ? schema : OTHER_EVENT };
+    const isAnswer = /^(answer|error)$/.test((above[0] ?? row).on ?? "");
+    this.values.expressions.declared = { event: isLine || isAnswer ? schema : OTHER_EVENT };
   }
 
   private conditions(row: Row, path: Path, { above, depth }: Nesting): Code[] {

@@ -73,6 +73,11 @@ export class ValueCompiler {
     })}]`;
   }
 
+  /** Each step keeps its place when it is absent, as the list is worked out again after each answer. */
+  steps(values: unknown[], path: Path): Code {
+    return code`[${this.elements(values, { path, depth: 0, use: "message" })}]`;
+  }
+
   fields(map: Record<string, unknown>, at: Position): Record<string, Code> {
     const entries = Object.entries(map).filter(([, value]) => value !== undefined);
     return Object.fromEntries(
@@ -150,4 +155,10 @@ export function compileFunction(value: unknown, path: Path, imports: Imports, us
 export function compileArguments(values: unknown[], path: Path, imports: Imports): Code {
   const compiler = new ValueCompiler(imports);
   return compiler.arrow(compiler.arguments(values, path));
+}
+
+export function compileSteps(value: unknown, path: Path, imports: Imports): Code {
+  if (!Array.isArray(value)) return compileFunction(value, path, imports, "message");
+  const compiler = new ValueCompiler(imports);
+  return compiler.arrow(compiler.steps(value, path));
 }

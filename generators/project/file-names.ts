@@ -1,5 +1,6 @@
 export const SPEC_FILE = "provider.yaml";
 export const LOCK_FILE = "provider.lock.json";
+export const HOOKS_FILE = "src/hooks.ts";
 export const MANIFEST_FILE = "package.json";
 
 /** Points editors at the JSON Schema beside a spec. */

@@ -1,17 +1,19 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isScalar } from "yaml";
-import type { Finding } from "../../schema/problem.js";
+import type { Facts } from "../../schema/facts.js";
+import type { LoadedSpec } from "../../schema/load.js";
+import { PACKAGE_ROOT, templatePath } from "../../schema/package-paths.js";
+import type { Finding, Path } from "../../schema/problem.js";
 import type { Spec } from "../../schema/spec/index.js";
 import { YamlSource } from "../../schema/yaml/source.js";
 import starter from "../../templates/starter/provider.yaml.hbs";
-import { PACKAGE_ROOT, templatePath } from "../paths.js";
 import { titleCase } from "../render/model.js";
 import type { PluginFile } from "../render/plugin-files.js";
 import { copied, readSource, readTree } from "../render/static-files.js";
 import { fill, toYaml } from "../render/template.js";
 import type { TargetName } from "../targets/names.js";
-import { SPEC_FILE } from "./file-names.js";
+import { HOOKS_FILE, SPEC_FILE } from "./file-names.js";
 
 export const STARTER = "starter";
 
@@ -76,6 +78,31 @@ export function presetFiles(name: string | undefined, target: TargetName): Plugi
   ];
 }
 
+/** The paths of the author's own files that a spec cannot do without. */
+export function filesNamedBy({ icons, spec, hooks }: Facts): string[] {
+  const code = [
+    hooks.length > 0 && HOOKS_FILE,
+    spec.agent.transport === "module" && "src/agent.ts",
+  ];
+  return [
+    ...Object.values(icons),
+    spec.testing.fakeAgent,
+    spec.testing.fakeService,
+    ...code,
+  ].filter((path) => typeof path === "string");
+}
+
+/** What comes with a preset that the spec extends. Its hooks are seeded when a plugin is created. */
+export function inheritedFiles({ preset, facts }: LoadedSpec): PluginFile[] {
+  if (preset === undefined) return [];
+  const { files } = readPreset(preset, preset);
+  const named = filesNamedBy(facts).filter((path) => files.has(path) && path !== HOOKS_FILE);
+  return [
+    ...presetFiles(preset, "bb").filter(({ owner }) => owner === "generated"),
+    ...named.map((path): PluginFile => ({ path, content: files.get(path) ?? "", owner: "needed" })),
+  ];
+}
+
 /** A plugin has its own copy of its preset's spec, which no upgrade reaches. */
 export function advisoriesFor(spec: Spec): Finding[] {
   const json = JSON.stringify(spec);
@@ -90,7 +117,12 @@ function specOf(name: string, id: string): string {
   if (name === STARTER) return fill(starter, { id, name: titleCase(id), command: `${id}-agent` });
   const text = readSource(templatePath("presets", name, SPEC_FILE));
   if (id === name) return text;
-  const { value } = new YamlSource(SPEC_FILE, text).entryAt(["provider", "id"]);
+  return withScalar(text, ["provider", "id"], id);
+}
+
+/** The spec's text with one value changed, and nothing else. */
+export function withScalar(text: string, path: Path, scalar: string): string {
+  const { value } = new YamlSource(SPEC_FILE, text).entryAt(path);
   const [start, end] = (isScalar(value) && value.range) || [];
-  return text.slice(0, start) + toYaml(id) + text.slice(end);
+  return text.slice(0, start) + toYaml(scalar) + text.slice(end);
 }

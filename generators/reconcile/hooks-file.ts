@@ -2,8 +2,6 @@
 import hooksTemplate from "../../templates/plugin/hooks.ts.hbs";
 import { fill } from "../render/template.js";
 
-export const HOOKS_FILE = "src/hooks.ts";
-
 function exports(source: string, name: string): boolean {
   const declared = String.raw`(?:async\s+)?(?:function\s*\*?|const|let|var)\s*${name}\b`;
   const listed = String.raw`(?:const\s*)?\{[^}]*\b${name}\s*[,}]`;

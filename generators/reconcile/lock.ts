@@ -21,7 +21,7 @@ export interface Lock {
   preset?: string;
   /** The last run had something to say, which the next must say again. */
   warns?: true;
-  /** What the files were made from or checked against: the spec and the icons. */
+  /** What the files were made from or checked against: the spec, the files that it names and the icons. */
   inputs: Hashes;
   generated: Hashes;
   /** The author's files, as they were first written. */
@@ -126,7 +126,9 @@ function soundLock(file: string, text: string): Lock {
     lock?.lockVersion === LOCK_VERSION &&
     TARGET_NAMES.includes(lock.target) &&
     isRecord(lock.packageKeys) &&
-    [lock.inputs, lock.generated, lock.seeded].every(
+    // They are only ever read, and a base can lie in another folder.
+    isRecord(lock.inputs) &&
+    [lock.generated, lock.seeded].every(
       (hashes) => isRecord(hashes) && Object.keys(hashes).every(isInside),
     ) &&
     [lock.needed, lock.ejected].every(

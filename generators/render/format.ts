@@ -1,7 +1,7 @@
 // Prettier, on a thread of its own: it takes as long to load as a spec does, so they load together.
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
-import { PACKAGE_ROOT } from "../paths.js";
+import { PACKAGE_ROOT } from "../../schema/package-paths.js";
 
 export interface FormatRequest {
   id: number;

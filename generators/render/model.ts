@@ -30,9 +30,9 @@ export interface ProviderModel {
 }
 
 /** bb starts a thread in auto if that is declared, and else in full. The engine runs it as accept-edits. */
-export function declaredModes({ spec: { provider, agent } }: Facts): PermissionMode[] {
+export function declaredModes({ spec: { provider } }: Facts): PermissionMode[] {
   const modes = provider.permissionModes;
-  const addsAuto = modes.includes("accept-edits") && agent.transport !== "acp";
+  const addsAuto = modes.includes("accept-edits");
   return PERMISSION_MODES.filter((mode) => modes.includes(mode) || (mode === "auto" && addsAuto));
 }
 
@@ -89,17 +89,21 @@ export function resolveModel({ spec: { provider } }: Facts): ProviderModel {
 }
 
 /** What the generated tests need to know about the spec. */
-export function fixtureOf({ spec: { agent, testing }, isCli }: Facts): Fixture {
+export function fixtureOf({ spec: { agent, testing, recipes }, isCli }: Facts): Fixture {
   const { fakeAgent, fakeService, prompts } = testing;
   // A module with prompts of its own is known to run in tests.
   const hasFake = (isCli ? fakeAgent : (fakeService ?? prompts)) ? true : undefined;
   const { command, commandEnv } = agent;
+  const run = (["fork", "commands", "archive"] as const).filter(
+    (name) => recipes[name] && !(name === "fork" && recipes.fork?.copyKept),
+  );
   return {
     command,
     commandEnv,
     fakeAgent,
     fakeService,
     hasFake,
+    recipes: hasFake || run.length === 0 ? undefined : run,
     prompts: { hello: "hello", ...prompts },
   };
 }

@@ -1,7 +1,8 @@
 // From a checked spec to files in memory. Nothing here reads or writes the plugin's folder.
-import { join } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
 import type { Facts } from "../../schema/facts.js";
 import type { LoadedSpec } from "../../schema/load.js";
+import { PACKAGE_ROOT, templatePath } from "../../schema/package-paths.js";
 import { InputError } from "../../schema/problem.js";
 import type { Problem } from "../../schema/problem.js";
 import agent from "../../templates/plugin/agent.ts.hbs";
@@ -22,8 +23,7 @@ import { compileProvider } from "../compile/provider.js";
 import { compileRecipes } from "../compile/recipes.js";
 import { compileEvents, compileSchemas, TypeNames } from "../compile/types.js";
 import type { Tracer } from "../compile/value.js";
-import { PACKAGE_ROOT, templatePath } from "../paths.js";
-import { advisoriesFor, presetFiles } from "../project/presets.js";
+import { advisoriesFor, inheritedFiles, presetFiles } from "../project/presets.js";
 import { bb } from "../targets/bb/index.js";
 import { defineBridge } from "../targets/define-bridge/index.js";
 import type { TargetName } from "../targets/names.js";
@@ -45,6 +45,8 @@ export interface Rendered {
   /** The functions that src/hooks.ts must export. */
   hooks: string[];
   icons: string[];
+  /** Its bases and event schemas, by their paths from the plugin. */
+  inputs: string[];
   warnings: Problem[];
 }
 
@@ -82,18 +84,16 @@ export async function render(
   const types = new TypeNames(facts.spec);
   const output = target.emit({ facts, model, types });
   const servesBbTools = target.servesBbTools && facts.reads("mcp");
-  const hasEngine = facts.spec.agent.transport !== "acp";
   const about = {
     ...facts.spec.provider,
     description: model.description,
     command: facts.spec.agent.command,
-    hasEngine,
     isFullOnly: facts.spec.provider.permissionModes.every((mode) => mode === "full"),
   };
 
   const sources: Source[] = [
     ...output.sources,
-    ...(hasEngine ? engineSources(facts, types, target, servesBbTools, options.tracer) : []),
+    ...engineSources(facts, types, target, servesBbTools, options.tracer),
     { path: "README.md", template: readme, data: about, owner: "starter" },
     { path: "PLUGIN_OVERVIEW.md", template: overview, data: about, owner: "starter" },
   ];
@@ -102,26 +102,24 @@ export async function render(
   // The formatter works on the first lot while the types are made.
   const filled = await Promise.all([toFiles(sources), typeSources(facts, types).then(toFiles)]);
   const icon = readSource(templatePath("plugin", "icon.svg"));
-  const ofPreset = presetFiles(options.preset, targetName);
+  const ofPreset = [...presetFiles(options.preset, targetName), ...inheritedFiles(loaded)];
   const files: PluginFile[] = [
     ...filled.flat().filter(({ path }) => !ofPreset.some((file) => file.path === path)),
     ...output.files,
     ...staticFiles("common"),
     ...staticFiles("starters", "starter"),
     ...ofPreset,
-    ...(hasEngine ? staticFiles("engine") : []),
-    ...[...new Set(output.icons)].map((path): PluginFile => ({
-      path,
-      content: icon,
-      owner: "needed",
-    })),
+    ...[...new Set(output.icons)]
+      .filter((path) => !ofPreset.some((file) => file.path === path))
+      .map((path): PluginFile => ({ path, content: icon, owner: "needed" })),
     {
       path: "provider.schema.json",
       content: readSource(join(PACKAGE_ROOT, "schema", "provider.schema.json")),
       owner: "generated",
     },
   ];
-  files.push(...libraryFiles(files, [...output.kit, "src/runtime/index.ts"]));
+  const guesser = facts.hasRequests ? ["test/kit/transcripts/guess-requests.ts"] : [];
+  files.push(...libraryFiles(files, [...output.kit, ...guesser, "src/runtime/index.ts"]));
   files.push(ignoreList(files));
   files.sort((left, right) => (left.path < right.path ? -1 : 1));
   const hooks = uniqueHooks(facts).map(({ name }) => name);
@@ -132,6 +130,9 @@ export async function render(
     manifest: manifestOf(facts, output, files),
     hooks,
     icons: output.icons,
+    inputs: loaded.inputs.map(({ file }) =>
+      relative(dirname(loaded.source.file), file).replaceAll(sep, "/"),
+    ),
     warnings,
   };
 }

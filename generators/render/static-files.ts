@@ -1,7 +1,7 @@
 // Files that do not depend on the spec. They are checked and formatted here, and only copied.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, posix, sep } from "node:path";
-import { templatePath } from "../paths.js";
+import { templatePath } from "../../schema/package-paths.js";
 import type { PluginFile } from "./plugin-files.js";
 
 const LIBRARIES: Record<string, string> = { "src/runtime/": "runtime", "test/kit/": "testing" };

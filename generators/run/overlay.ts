@@ -2,11 +2,12 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { BuildFailure, Plugin } from "esbuild";
+import { PACKAGE_ROOT, templatePath } from "../../schema/package-paths.js";
 import { InputError } from "../../schema/problem.js";
 import type { Problem } from "../../schema/problem.js";
 import type { BundleOptions } from "../../templates/testing/host/bundle.js";
-import { PACKAGE_ROOT, templatePath } from "../paths.js";
-import { HOOKS_FILE, withHooks } from "../reconcile/hooks-file.js";
+import { HOOKS_FILE } from "../project/file-names.js";
+import { withHooks } from "../reconcile/hooks-file.js";
 import type { Rendered } from "../render/render.js";
 
 /** By full path: the generated files, and the author's where they do not exist yet. */

@@ -80,7 +80,16 @@ function outline(stdout: string): string {
 /** Only what a replay reads, and each finding once. */
 function trimmed(records: TraceRecord[], settings: Dictionary): TraceRecord[] {
   const found = new Set<string>();
-  return records.flatMap((record): TraceRecord[] => {
+  const kept: TraceRecord[] = [];
+  for (const record of records) {
+    if ("isLaunch" in record)
+      kept.length = Math.max(
+        0,
+        kept.findLastIndex((each) => "spawn" in each),
+      );
+    kept.push(record);
+  }
+  return kept.flatMap((record): TraceRecord[] => {
     if ("found" in record) return found.size < found.add(record.found).size ? [record] : [];
     if ("probe" in record) return [{ ...record, stdout: outline(record.stdout) }];
     if (!("options" in record)) return [record];

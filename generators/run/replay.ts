@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
+import { basename } from "node:path";
 import { inputError, pathText } from "../../schema/problem.js";
 import type { Path } from "../../schema/problem.js";
 import { shorten } from "../../templates/runtime/values.js";
+import { RequestGuesser } from "../../templates/testing/transcripts/guess-requests.js";
 import { replay } from "../../templates/testing/transcripts/replay.js";
 import type { Difference } from "../../templates/testing/transcripts/sent.js";
 import type { Entry } from "../../templates/testing/transcripts/timeline.js";
@@ -18,12 +20,13 @@ import type { Transcript } from "./transcripts.js";
 export interface Stretch {
   from: number;
   to: number;
-  /** Lines of the spec. Empty if no row matched. */
-  rows: number[];
+  /** Lines of the spec, or "file:line" in a base. Empty if no row matched. */
+  rows: (number | string)[];
   text: string;
 }
 
 export interface SpecPlace {
+  file?: string;
   line?: number;
   path: string;
   source?: string;
@@ -54,17 +57,19 @@ export async function replayAll(
       hint: "Run this in a plugin's folder, or use --spec.",
     });
   const loaded = readSpec(specFile);
-  if (loaded.facts.spec.agent.transport === "acp")
-    throw inputError("An ACP provider has no dialect to replay.", { file: specFile });
   const coverage = new Coverage();
   Object.assign(globalThis, { [Coverage.GLOBAL]: coverage });
   const plugin = await loadProvider(loaded, coverage);
 
   const placeOf = ({ path }: { path: Path }): SpecPlace => {
-    const { line, source } = loaded.source.locate({ path, message: "" });
-    return { line, path: pathText(path), source: source?.trim() };
+    const { file, line, source } = loaded.source.locate({ path, message: "" });
+    return { file, line, path: pathText(path), source: source?.trim() };
   };
-  const rowLines = coverage.rows.map((row) => placeOf(row).line ?? 0);
+  const isOwn = ({ path }: { path: Path }): boolean =>
+    loaded.source.originOf(path).source.file === specFile;
+  const rowLines = coverage.rows
+    .map(placeOf)
+    .map(({ file = "", line = 0 }) => (file === specFile ? line : `${basename(file)}:${line}`));
   const unmatched = new Set<TranscriptLine>();
   const played: ReplayReport["transcripts"] = [];
   for (const { file, lines } of transcripts)
@@ -77,8 +82,8 @@ export async function replayAll(
     spec: specFile,
     transcripts: played,
     unmatched: unmatched.size > 0 ? suggestRows(transcripts, unmatched) : [],
-    unusedRows: coverage.rows.filter(({ hasRun }) => !hasRun).map(placeOf),
-    emptyExpressions: empty.map(placeOf),
+    unusedRows: coverage.rows.filter((row) => !row.hasRun && isOwn(row)).map(placeOf),
+    emptyExpressions: empty.filter(isOwn).map(placeOf),
   };
 }
 
@@ -86,7 +91,7 @@ async function play(
   { provider, recipes }: Loaded,
   lines: TranscriptLine[],
   coverage: Coverage,
-  rowLines: number[],
+  rowLines: Stretch["rows"],
   unmatched: Set<TranscriptLine>,
 ): Promise<Played> {
   const stretches: Stretch[] = [];
@@ -122,7 +127,7 @@ async function play(
   const { entries, differences } = await replay(
     { ...provider, dialect: Object.fromEntries(watched) },
     lines,
-    { recipes, onLine: (line) => (current = line) },
+    { recipes, RequestGuesser, onLine: (line) => (current = line) },
   );
   return { timeline: entries, lines: stretches, differences };
 }

@@ -112,10 +112,13 @@ export class Trial {
   }
 
   /** The next turn runs in a fork. */
-  async fork(): Promise<void> {
+  async fork(checkpoint?: string): Promise<void> {
     const [client, source] = [await this.connect(), await this.open()];
     await client.stop(source, "release");
-    const from = { sourceProviderThreadId: source.providerThreadId };
+    const from = {
+      sourceProviderThreadId: source.providerThreadId,
+      sourceProviderCheckpointId: checkpoint,
+    };
     this.thread = await client.open("fork", {
       ...(await this.session()),
       threadId: `${source.threadId}_fork`,
@@ -124,7 +127,7 @@ export class Trial {
   }
 
   async ask(name: keyof typeof RECIPES): Promise<Dictionary> {
-    const { provider, recipes } = this.host.loaded.facts.spec;
+    const { provider, recipes, agent } = this.host.loaded.facts.spec;
     const { envVars } = await this.host.complete(this.options);
     const params = { providerId: provider.id, cwd: this.setup.cwd, envVars, checkUpdates: false };
     const result = await (
@@ -136,7 +139,10 @@ export class Trial {
     const keys = recipes.health?.signedIn?.variables?.filter((key) => set[key]);
     const env = keys && Object.fromEntries(keys.map((key) => [key, `[${key}]`]));
     if (this.traceFile)
-      appendFileSync(this.traceFile, `${JSON.stringify({ bb: "recipe", name, result, env })}\n`);
+      appendFileSync(
+        this.traceFile,
+        `${JSON.stringify({ bb: "recipe", name, result, command: agent.command, env })}\n`,
+      );
     return result;
   }
 

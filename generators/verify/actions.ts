@@ -84,7 +84,11 @@ export function callsTool(name: string): Action {
       // Some agents only name such a tool, and describe it when the model asks.
       const named = new RegExp(String.raw`(?<=\\n|[^\w\\-])[\w-]+${name}`).exec(request)?.[0];
       const tool = tools.find((each) => each.name.endsWith(name));
-      const found = tool?.name ?? named;
+      // Others let it search for one.
+      const usual = tools.some((each) => /tool.?search/i.test(each.name))
+        ? `mcp__bb__${name}`
+        : undefined;
+      const found = tool?.name ?? named ?? usual;
       return found === undefined
         ? found
         : { name: found, group: tool?.group, args: { topic: "birds" } };

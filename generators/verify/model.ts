@@ -111,7 +111,10 @@ export class ScriptedModel {
     const { refusal } = this;
     if (refusal?.times) {
       refusal.times--;
-      return { status: refusal.status, error: { message: refusal.message } };
+      return {
+        status: refusal.status,
+        error: { message: refusal.message, type: "invalid_request_error" },
+      };
     }
     if (call)
       return { toolCalls: [{ name: call.name, arguments: JSON.stringify(call.args) }], usage };

@@ -97,8 +97,8 @@ export function scriptOf({ spec: { testing, agent } }: Facts): Scripted {
     .map((preset) => readPreset(preset, preset).spec)
     .filter((text) => text.includes(`command: ${name}\n`) && text.includes("scripted:"))
     .map((text) => loadSpec(text, "provider.yaml").facts.spec);
-  return {
-    ...specs.find((spec) => spec.agent.command === name)?.testing.scripted,
-    escapes: undefined,
-  };
+  const same = specs.find((spec) => spec.agent.command === name);
+  // By another way in, an agent has other names for its models.
+  const isAlike = same?.agent.transport === agent.transport;
+  return { ...same?.testing.scripted, escapes: undefined, ...(!isAlike && { model: undefined }) };
 }

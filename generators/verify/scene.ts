@@ -167,8 +167,8 @@ export class Scene implements User {
     ).finally(() => model?.reset());
     const entries = timeline.entries.slice(from);
     const rows = entries.filter((entry) => entry.kind === "row");
-    for (const action of actions)
-      action.isMade ||= !model && (action.isAsked || JSON.stringify(rows).includes(action.mark));
+    for (const action of model ? [] : actions)
+      if (action.isAsked || JSON.stringify(rows).includes(action.mark)) action.isMade = true;
     const reply = entries
       .map((entry) => (entry.kind === "message" && entry.depth === 0 ? entry.text : ""))
       .join("");

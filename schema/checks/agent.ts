@@ -2,7 +2,6 @@
 import { isSecretName } from "../../templates/runtime/secrets.js";
 import { isExpression } from "../expressions/parse.js";
 import type { Facts } from "../facts.js";
-import type { Spec } from "../spec/index.js";
 import type { Findings } from "./findings.js";
 import { SECRET_ROUTE } from "./values.js";
 
@@ -32,11 +31,13 @@ export function checkAgent(facts: Facts, found: Findings): void {
       "A relative path is looked up in each thread's workspace, not in the plugin.",
     );
   }
-  for (const { path, name } of facts.readsOf("mcp", "agent", "args")) {
-    if (name !== "mcp.url" && path.at(-1) !== "$if") {
+  for (const { path, name } of ["mcp", "server"].flatMap((each) =>
+    facts.readsOf(each, "agent", "args"),
+  )) {
+    if (!/^(mcp\.url|server\.port)$/.test(name) && path.at(-1) !== "$if") {
       found.error(
         path,
-        "Every user of the machine can read arguments, so the token cannot be one.",
+        `Every user of the machine can read arguments, so the ${name.startsWith("mcp") ? "token" : "secret"} cannot be one.`,
         "Pass it in env or files.",
       );
     }
@@ -59,47 +60,7 @@ export function checkAgent(facts: Facts, found: Findings): void {
       found.error(path, why, "Use recipes.fork.");
     }
   }
-  if (transport === "acp") checkAcp(facts.spec, found);
   checkRecipes(facts, found);
-}
-
-function checkAcp(spec: Spec, found: Findings): void {
-  const { acp = {}, args = [], env = {} } = spec.agent;
-  if (spec.provider.permissionModes.includes("auto")) {
-    found.error(
-      ["provider", "permissionModes", spec.provider.permissionModes.indexOf("auto")],
-      "bb's ACP bridge refuses the mode auto.",
-    );
-  }
-  for (const key of ["dialect", "tools", "events", "recipes", "extensions"] as const) {
-    if (Object.keys(spec[key]).length > 0)
-      found.error([key], `bb's ACP bridge does this itself, so the spec cannot have ${key}.`);
-  }
-  for (const [group, values] of [
-    ["args", args],
-    ["env", env],
-  ] as const) {
-    for (const [key, value] of Object.entries(values)) {
-      if (typeof value === "object")
-        found.error(
-          ["agent", group, group === "args" ? Number(key) : key],
-          "This must be plain text.",
-        );
-    }
-  }
-  for (const key of ["reasoningCli", "nativeReasoning"] as const) {
-    const { supportedLevels, defaultLevel, levelValues = {} } = acp[key] ?? {};
-    found.unique(["agent", "acp", key, "supportedLevels"], supportedLevels);
-    for (const level of [defaultLevel, ...Object.keys(levelValues)]) {
-      if (level && !supportedLevels?.some((each) => each === level)) {
-        found.error(["agent", "acp", key], `"${level}" is not in supportedLevels.`);
-      }
-    }
-  }
-  const modes = acp.permissionCli;
-  if (modes && !modes.full && !modes.workspaceWrite && !modes.readonly) {
-    found.error(["agent", "acp", "permissionCli"], "Give the arguments of at least one mode.");
-  }
 }
 
 function checkRecipes({ spec, isCli }: Facts, found: Findings): void {
@@ -121,8 +82,8 @@ function checkRecipes({ spec, isCli }: Facts, found: Findings): void {
       found.error(path, "There is no agent command to run.", "Give a hook.");
     } else if (name === "installation") {
       if (others.length === 0) found.error(path, "Give npm, command or hook.");
-    } else if (name !== "health" && !others.includes("args") && !others.includes("command")) {
-      found.error(path, "Give the args to run, or a hook.");
+    } else if (name !== "health" && !others.some((key) => /^(args|command|send)$/.test(key))) {
+      found.error(path, "Give the args to run, the requests to send, or a hook.");
     }
   }
 }

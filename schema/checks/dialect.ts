@@ -1,7 +1,7 @@
-import { toList } from "../../templates/runtime/values.js";
 import { isExpression } from "../expressions/parse.js";
 import type { Facts } from "../facts.js";
 import type { Path } from "../problem.js";
+import { shadows } from "../rows.js";
 import type { RowAt } from "../rows.js";
 import { ROW_KINDS } from "../spec/dialect.js";
 import type { Row } from "../spec/index.js";
@@ -100,17 +100,6 @@ function checkKeys(value: unknown, known: string[], path: Path, found: Findings)
       });
     }
   }
-}
-
-/** Whether `earlier` takes every line that `later` would. */
-function shadows(earlier: Row, later: Row): boolean {
-  if ((earlier.on ?? "line") !== (later.on ?? "line")) return false;
-  if (earlier.if !== undefined && earlier.if !== later.if) return false;
-  const values = (given: unknown): unknown[] => (given === null ? [null] : toList(given));
-  return Object.entries(earlier.when ?? {}).every(([key, wide]) => {
-    const narrow = later.when?.[key];
-    return narrow !== undefined && values(narrow).every((value) => values(wide).includes(value));
-  });
 }
 
 function checkReachable(rows: Row[], path: Path, found: Findings, lineOf: LineOf): void {

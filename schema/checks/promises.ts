@@ -8,7 +8,6 @@ export function checkPromises(facts: Facts, found: Findings): void {
   const { agent, provider, recipes } = facts.spec;
   if (agent.transport !== "module" && agent.command === undefined)
     found.error(["agent"], "agent.command is missing.");
-  if (agent.transport === "acp") return;
   const hasCode = facts.says("hook");
   const reaches = (name: string): boolean => facts.hasOwnLaunch || facts.passes(name);
 

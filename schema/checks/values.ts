@@ -1,5 +1,7 @@
 // Checks every expression and `$` form in the spec, and notes what each one reads.
 import { isRecord } from "../../templates/runtime/values.js";
+import { wrongWord } from "../events/catalog.js";
+import type { Catalog } from "../events/catalog.js";
 import { checkExpression } from "../expressions/check.js";
 import type { Reference } from "../expressions/check.js";
 import { ExpressionError, isExpression } from "../expressions/parse.js";
@@ -8,7 +10,7 @@ import { sitesOf } from "../scopes.js";
 import type { Names, Site } from "../scopes.js";
 import type { JsonSchema, Spec } from "../spec/index.js";
 import { closest, suggest } from "../suggest.js";
-import type { YamlSource } from "../yaml/source.js";
+import type { Layers } from "../yaml/layers.js";
 import { quoted } from "../yaml/traps.js";
 
 /** One read of the scope: "options.model", or "options" for all of it. */
@@ -21,10 +23,11 @@ const FORMS = ["$match", "$else", "$each", "$if", "$value"];
 
 export function checkValues(
   spec: Spec,
-  source: YamlSource,
+  source: Layers,
+  catalog?: Catalog,
 ): { findings: Finding[]; reads: Read[] } {
   const walker = new Walker(spec, source);
-  for (const site of sitesOf(spec)) walker.visit(site);
+  for (const site of sitesOf(spec, catalog)) walker.visit(site);
   return walker;
 }
 
@@ -32,9 +35,9 @@ class Walker {
   readonly findings: Finding[] = [];
   readonly reads: Read[] = [];
   private readonly spec: Spec;
-  private readonly source: YamlSource;
+  private readonly source: Layers;
 
-  constructor(spec: Spec, source: YamlSource) {
+  constructor(spec: Spec, source: Layers) {
     this.spec = spec;
     this.source = source;
   }
@@ -151,7 +154,7 @@ class Walker {
   }
 
   /** Follows a reference through what is known of the scope's shape. */
-  private resolve({ keys }: Reference, names: Names): void {
+  private resolve({ keys, comparedWith }: Reference, names: Names): void {
     let shape: JsonSchema | undefined = { properties: names, additionalProperties: false };
     let trail = "";
     for (const { name, offset } of keys) {
@@ -173,6 +176,13 @@ class Walker {
       }
       trail += trail ? `.${name}` : name;
     }
+    const hint = shape && comparedWith && wrongWord(shape, comparedWith.value);
+    if (hint)
+      throw new ExpressionError(
+        `${trail} is never "${comparedWith.value}".`,
+        comparedWith.offset,
+        hint,
+      );
   }
 }
 

@@ -9,6 +9,8 @@ import { ExpressionError, parseExpression } from "./parse.js";
 /** A read of the scope, such as `event.usage.input`, as far as its keys are fixed. */
 export interface Reference {
   keys: { name: string; offset: number }[];
+  /** What it is tested for being equal to. */
+  comparedWith?: { value: unknown; offset: number };
 }
 
 const OPERATORS = new Set("+ - * / % === !== == != < <= > >= && || ?? ! typeof".split(" "));
@@ -109,7 +111,13 @@ class Checker {
       case "SpreadElement":
       case "UnaryExpression":
         return all(node.argument);
-      case "BinaryExpression":
+      case "BinaryExpression": {
+        const [left, right] = [this.visit(node.left, locals), this.visit(node.right, locals)];
+        const [reference, other] = left ? [left, node.right] : [right, node.left];
+        if (reference && other.type === "Literal" && /^[!=]=/.test(node.operator))
+          reference.comparedWith = { value: other.value, offset: other.start };
+        return undefined;
+      }
       case "LogicalExpression":
         return all(node.left, node.right);
       case "ConditionalExpression":

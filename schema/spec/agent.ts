@@ -24,11 +24,11 @@ const reasoning = {
 };
 
 const acp = strict({
-  cwd: text("The folder to start in.").optional(),
+  cwd: text("No longer used: the agent starts in the workspace.").optional(),
   dialect: z
     .enum(["acp", "cursor", "grok", "omp", "opencode"])
     .optional()
-    .describe("One of bb's ACP dialects."),
+    .describe("No longer used: write rows of your own."),
   modelCli: strict({
     listArgs: words("Arguments that print the models."),
     primaryModels: words("Models to list first.").default([]),
@@ -66,6 +66,32 @@ export const agent = strict({
         .map(({ about }) => about)
         .join("; ")}.`,
     ),
+  protocol: z
+    .enum(["lines", "jsonrpc"])
+    .optional()
+    .describe(
+      "With `jsonrpc`, each message is a step: `{ request, params }` or `{ notify, params }`.",
+    ),
+  server: strict({
+    events: pattern(/^\/[!-~]*$/, 'a path that starts with "/"').describe(
+      "The path of its stream of server-sent events.",
+    ),
+    user: pattern(/^[!-9;-~]+$/, 'a name with no space or ":"')
+      .optional()
+      .describe("`server.secret` is this user's password. Without a user, it is a bearer token."),
+    heartbeat: z
+      .number()
+      .positive()
+      .max(3600)
+      .optional()
+      .describe(
+        "Seconds between the events that it sends when idle. After four are missed, it has stalled.",
+      ),
+  })
+    .optional()
+    .describe(
+      "For `http`. The launch reads `server.secret`, and `server.port` unless the server prints its address.",
+    ),
   command: text(
     "The executable: a name on the PATH, or a path. It never goes through a shell.",
     4096,
@@ -94,7 +120,7 @@ export const agent = strict({
     .array(relativePath)
     .optional()
     .describe(
-      "Folders and files from which the agent loads code or settings. As in `.git`, an edit there always goes to the user.",
+      "Folders and files from which the agent loads code or settings. As in `.git`, an edit there always goes to the user. A single name can have *.",
     ),
   interruptSignal: z
     .enum(["SIGINT", "SIGTERM", "SIGHUP"])
@@ -119,5 +145,5 @@ export const agent = strict({
     .describe(
       "What your module or `prepare` hook passes on by itself. The rest is written into the prompt's text.",
     ),
-  acp: acp.optional().describe("More of the launch spec for bb's ACP bridge."),
+  acp: acp.optional().describe("For `acp`: short ways to write arguments and a models recipe."),
 });

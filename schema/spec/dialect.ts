@@ -95,6 +95,11 @@ const call = {
   id: field("The agent's id for the call. Without ids, results go to the oldest open call."),
   name: field("The tool's name: a key of `tools`, or any other for a generic row."),
   input: field("Its arguments, which `tools` reads as `input`."),
+  patch: word(["early", "start", "update"])
+    .optional()
+    .describe(
+      "With requests: the fields of `input` are laid over the call's, in any order, and an ended call stays ended. `early` shows no row yet, and `update` opens none for an id that an earlier turn has used.",
+    ),
 };
 
 const problem = {
@@ -126,7 +131,9 @@ export const verbs = {
   ),
   session: field("The agent's own session id, which becomes `session.resumeId`."),
   ready: field("True ends the handshake. If any row says this, prompts wait for it."),
-  send: field("A message to send to the agent now."),
+  send: field(
+    "A message to send to the agent now. `{ result }` or `{ error }` answers its request.",
+  ),
   title: field("A name for the thread."),
   checkpoint: field("An id at which a later fork can start."),
   reasoning: verb(textVerb, "The agent's reasoning."),
@@ -148,7 +155,12 @@ export const verbs = {
       alwaysAsk: field(
         "True if it is meant for the user, so that the bridge never allows it unasked.",
       ),
-      reply: value.describe("The message to send back. It can read `allowed`."),
+      remember: field(
+        "True offers to allow it for this session. The bridge then allows that very command or call, or an edit to those files, while the mode stays the same.",
+      ),
+      reply: value.describe(
+        "The message to send back, or the result of a JSON-RPC request. It can read `allowed`, and `cancelled` for a turn that is over.",
+      ),
     }),
     "The agent waits for permission.",
   ),
@@ -224,10 +236,10 @@ const scalar = z.union([z.string(), z.number().finite(), z.boolean(), z.null()])
 
 const flatRow = strict({
   on: z
-    .enum(["line", "text", "stderr", "exit"])
+    .enum(["line", "text", "stderr", "exit", "answer", "error"])
     .optional()
     .describe(
-      "A JSON line (the default), another line of stdout, a line of stderr, or the process's end.",
+      "A JSON line or event (the default), another line of stdout, a line of stderr, the process's end, or the result or the error that answers a request.",
     ),
   when: z
     .record(z.union([scalar, z.array(scalar).min(1)]))

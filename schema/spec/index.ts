@@ -66,6 +66,12 @@ const hostMethod = strict({
 
 export const specSchema = strict({
   specVersion: z.literal(SPEC_VERSION).describe("The version of this format."),
+  extends: z
+    .string()
+    .optional()
+    .describe(
+      "A preset, or a ./file.yaml, to start from. Maps merge, lists replace, null removes, and this spec's `dialect` rows come first.",
+    ),
   provider: provider.describe("What bb knows of the provider before any of it runs."),
   settings: z
     .record(plainName, setting)
@@ -82,7 +88,9 @@ export const specSchema = strict({
   events: z
     .record(plainName, jsonSchema)
     .default({})
-    .describe("JSON Schemas of the agent's lines. They become types, and catch misspelt fields."),
+    .describe(
+      "JSON Schemas of the agent's lines. They become types, and catch misspelt fields. In place of the map, it can be the path of a JSON Schema file, or a list of those.",
+    ),
   tools: z.record(tool).default({}).describe("How a call to each of the agent's tools is shown."),
   dialect: z
     .array(row)

@@ -10,6 +10,10 @@ export interface JsonSchema {
   additionalProperties?: JsonSchema | boolean;
   items?: JsonSchema;
   const?: Value;
+  enum?: Value[];
+  /** From a published schema: the words that it lists for this field, and whether there are no others. */
+  words?: string[];
+  isClosed?: boolean;
   anyOf?: JsonSchema[];
   oneOf?: JsonSchema[];
   allOf?: JsonSchema[];

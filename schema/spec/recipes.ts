@@ -8,6 +8,9 @@ const hook = hookName.describe(
 const run = {
   command: text("The executable. By default, the agent's.").optional(),
   args: z.array(value).optional().describe("Its arguments."),
+  send: field(
+    "Requests to make of it, in order. With no `args`, the agent starts as for a thread. `output.json` is the last result, and `output.code` an error's code.",
+  ),
 };
 
 const npmName = pattern(/^(@[a-z0-9][\w.-]*\/)?[a-z0-9][\w.-]*$/, "an npm package name").optional();
@@ -29,7 +32,9 @@ export const recipes = strict({
     versionArgs: z
       .array(z.string())
       .optional()
-      .describe("Arguments that print the version. By default, --version."),
+      .describe(
+        "Arguments that print the version. By default, --version. With none, it is not asked.",
+      ),
     minimumVersion: pattern(/^\d+\.\d+\.\d+$/, "a version such as 1.2.0")
       .optional()
       .describe("The oldest that works. No thread starts on an older one."),

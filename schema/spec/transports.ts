@@ -9,6 +9,10 @@ export interface TransportKind {
   isCommand: boolean;
   /** Each prompt has a launch of its own, which can read `prompt`. */
   isPerTurn: boolean;
+  /** Its messages are requests, whatever `agent.protocol` says. */
+  hasRequests?: boolean;
+  /** The file in templates/bases that lies under every spec that uses it. */
+  base?: string;
 }
 
 const DIALECT_KEYS = ["send", "handles", "protect"];
@@ -20,7 +24,7 @@ const COMMAND_KEYS = [
 export const TRANSPORTS = {
   process: {
     about: "one process for a thread",
-    keys: COMMAND_KEYS,
+    keys: [...COMMAND_KEYS, "protocol"],
     isCommand: true,
     isPerTurn: false,
   },
@@ -36,11 +40,20 @@ export const TRANSPORTS = {
     isCommand: false,
     isPerTurn: true,
   },
-  acp: {
-    about: "bb's ACP bridge",
-    keys: ["command", "args", "env", "acp"],
-    isCommand: false,
+  http: {
+    about: "a server on loopback for a thread",
+    keys: [...COMMAND_KEYS, "server"],
+    isCommand: true,
     isPerTurn: false,
+    hasRequests: true,
+  },
+  acp: {
+    about: "a process that speaks the Agent Client Protocol",
+    keys: [...COMMAND_KEYS, "acp"],
+    isCommand: true,
+    isPerTurn: false,
+    hasRequests: true,
+    base: "acp.yaml",
   },
 } satisfies Record<string, TransportKind>;
 

@@ -1,4 +1,4 @@
-import type { AgentRecord, ProbeRecord } from "../runtime/trace.js";
+import type { AgentRecord } from "../runtime/trace.js";
 
 export interface Prompts {
   hello: string;
@@ -20,7 +20,6 @@ export interface Exchange {
 export interface Playback {
   opening: AgentRecord[];
   exchanges: Exchange[];
-  probes: ProbeRecord[];
 }
 
 export interface Fixture {
@@ -30,6 +29,8 @@ export interface Fixture {
   fakeService?: string;
   /** Tests can run the bridge as it is: it has a fake, or is a module that needs none. */
   hasFake?: boolean;
+  /** The recipes that conformance would run, and that only a fake can answer. */
+  recipes?: string[];
   playback?: Playback;
   prompts: Prompts;
 }

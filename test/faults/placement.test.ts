@@ -11,6 +11,13 @@ const accepted = (chat) =>
 describe("an agent that cannot take a steer", () => {
   const stage = usePuppet();
 
+  test("a call that is only announced again after its result keeps its one row", async () => {
+    const steps = [shell("c"), result("c"), shell("c"), DONE];
+    expect(await (await stage.start()).say(script(...steps))).toBe(
+      "command: ls [completed]\nturn completed\n",
+    );
+  });
+
   test("ids that come again, in a later turn or process, are separate rows", async () => {
     const chat = await stage.start();
     const steps = [{ type: "session", id: "s" }, shell("0"), result("0", { code: 0 })];

@@ -1,5 +1,5 @@
-// One spec with every declaration field, and one for bb's ACP bridge.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+// One spec with every declaration field.
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { startServer } from "../../templates/testing/server.js";
@@ -170,46 +170,6 @@ export const resolveNativeRoots: Hooks["resolveNativeRoots"] = () => ({ skills: 
     ]);
     await expect(depth.execute({}, {})).rejects.toThrow('must have "n"');
   });
-});
-
-test("an ACP spec gives a launch spec for bb's bridge, and no engine", async () => {
-  const acp = {
-    dialect: "cursor",
-    modelCli: { listArgs: ["models"] },
-    reasoningCli: { flag: "--effort", supportedLevels: ["low"] },
-    permissionCli: { full: ["--yolo"] },
-  };
-  const root = await createPlugin({
-    spec: specWith({
-      agent: { transport: "acp", args: ["acp", 2], env: { QUIET: 1 }, send: undefined, acp },
-      dialect: [],
-    }),
-  });
-  const { bbProvider, dependencies, devDependencies } = readJson(root, "package.json");
-  expect(bbProvider).toMatchObject({
-    family: "acp",
-    maintenance: { health: true },
-    models: { scope: "host" },
-  });
-  expect(bbProvider.experimental_bridgeOptions).toEqual({
-    acpDialect: "cursor",
-    acpLaunchSpec: {
-      ...acp,
-      dialect: undefined,
-      displayName: "Demo",
-      command: "demo-agent",
-      args: ["acp", "2"],
-      env: { QUIET: "1" },
-      modelCli: { listArgs: ["models"], primaryModels: [] },
-    },
-  });
-  expect([Object.keys(dependencies), devDependencies["@get-bb/plugin-sdk"]]).toEqual([
-    ["@get-bb/plugin-sdk"],
-    undefined,
-  ]);
-  expect(readFileSync(join(root, "src/host.ts"), "utf8")).toContain(
-    "experimental_acpProviderBridge as experimental_providerBridge",
-  );
 });
 
 test("with an SDK installed, its kit runs too, and decides the test", async () => {

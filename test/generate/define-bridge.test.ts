@@ -10,7 +10,7 @@ import { MemoryHost } from "../../templates/testing/define-bridge/host.js";
 import { provided } from "../../templates/testing/define-bridge/sdk.js";
 import { shapeProblem } from "../../templates/testing/define-bridge/shapes.js";
 import { startFakes } from "../../templates/testing/host/fakes.js";
-import { createPlugin, isAlive, readJson, specWith, typecheck } from "../support/plugins.js";
+import { createPlugin, isAlive, readJson, typecheck } from "../support/plugins.js";
 import { DONE, puppetSpec, script, shell, text } from "../support/puppet.js";
 
 function useBridge(options, fixture) {
@@ -270,7 +270,7 @@ test("the stand-in refuses a delta with no scope, or with half a payload", () =>
   expect(shapeProblem({ ...close, scope: "thread" })).toContain("full command payload");
 });
 
-test("what the target cannot express is named at generation, and ACP is refused", async () => {
+test("what the target cannot express is named at generation", async () => {
   const warnings = checkTarget(loadSpec(readPreset("echo", "echo").spec, "f"), "define-bridge").map(
     ({ message }) => message,
   );
@@ -280,10 +280,6 @@ test("what the target cannot express is named at generation, and ACP is refused"
     "read row goes out through ctx.raw",
   ])
     expect(warnings.join()).toContain(name);
-  const acp = specWith({ agent: { transport: "acp", send: undefined }, dialect: [] });
-  await expect(createPlugin({ spec: acp, target: "define-bridge" })).rejects.toThrow(
-    "no ACP bridge",
-  );
 });
 
 test.each(["echo", "qwen"])(

@@ -7,6 +7,14 @@ import { createPlugin, readJson, runTests, specWith, typecheck } from "../suppor
 const PLUGINS = [
   ...presetNames().map((preset) => [`the preset ${preset}`, { preset, name: "my-own" }]),
   ["acme on define-bridge", { preset: "acme", target: "define-bridge" }],
+  [
+    "a fork of a preset",
+    { spec: "extends: gemini\nprovider: { id: fork, name: Fork }\nagent: { command: fork }\n" },
+  ],
+  [
+    "a spec that extends a preset with code",
+    { spec: "extends: openai-chat\nprovider: { id: mine }\n" },
+  ],
   ["a spec full of odd text", { spec: ODD_SPEC }],
   [
     "a spec whose command is a path",

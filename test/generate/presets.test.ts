@@ -51,7 +51,7 @@ describe.each(presetNames())("the preset %s", (preset) => {
     expect(
       transcripts.filter((path) => !files.has(path.replace(/jsonl$/, "timeline.txt"))),
     ).toEqual([]);
-    expect(spec.replace(/^testing:[^]*/m, "").split("\n").length).toBeLessThan(200);
+    expect(spec.replace(/^testing:[^]*/m, "").split("\n").length).toBeLessThan(220);
   });
 });
 

@@ -69,25 +69,36 @@ const namespace = [
   'ip link set lo up && exec "$@"',
   "sh",
 ];
+const sealed = (command) =>
+  spawnSync("unshare", [...namespace, "env", "-i", `PATH=${PATH}`, `HOME=${work}`, ...command], {
+    cwd: work,
+    stdio: "inherit",
+  }).status;
+
+function verify(name, ...flags) {
+  const started = Date.now();
+  const status = sealed(["node", CLI, "verify", name, "--scripted", ...flags]);
+  console.log(`It took ${Math.round((Date.now() - started) / 1000)} s.`);
+  process.exitCode ||= status;
+  return status === 0;
+}
+
 for (const preset of presets) {
   console.log(`\n== ${preset}`);
   execFileSync(process.execPath, [CLI, preset], { cwd: work });
-  const verify = [
-    "node",
-    CLI,
-    "verify",
-    preset,
-    "--scripted",
-    ...(values.record ? ["--record"] : []),
-  ];
-  const started = Date.now();
-  const { status } = spawnSync("unshare", [...namespace, "env", "-i", `PATH=${PATH}`, ...verify], {
-    cwd: work,
-    stdio: "inherit",
-  });
-  console.log(`It took ${Math.round((Date.now() - started) / 1000)} s.`);
-  if (status !== 0) process.exitCode = 1;
-  else if (values.record)
+  if (verify(preset, ...(values.record ? ["--record"] : [])) && values.record)
     cpSync(join(work, preset, "test/transcripts"), transcriptsOf(preset), { recursive: true });
+
+  // Other specs for the same agent. One can name a command that must run first.
+  const variants = `templates/presets/${preset}/variants`;
+  for (const file of existsSync(variants) && !values.record ? readdirSync(variants) : []) {
+    const name = `${preset}-${file.replace(".yaml", "")}`;
+    console.log(`\n== ${name}`);
+    cpSync(join(variants, file), join(work, file));
+    const before = /^# First: (.*)/m.exec(readFileSync(join(work, file), "utf8"))?.[1];
+    if (before) sealed(before.split(" "));
+    execFileSync(process.execPath, [CLI, name, "--spec", file], { cwd: work });
+    verify(name);
+  }
 }
 rmSync(work, { recursive: true });

@@ -34,8 +34,13 @@ const validate = new Ajv({ strict: false }).compile(schema);
 test.each(presetNames())(
   "an editor accepts the preset %s, and refuses a misspelt key in it",
   (name) => {
-    const spec = parse(readPreset(name, "demo").spec);
+    const spec = parse(readPreset(name, "demo").spec, { merge: true });
     expect(validate(spec), JSON.stringify(validate.errors)).toBe(true);
     expect(validate({ ...spec, dialect: [{ mesage: {} }] })).toBe(false);
   },
 );
+
+test("an editor accepts a spec that extends another, and wants the usual keys of any other", () => {
+  const layer = { agent: { args: null }, recipes: { models: null }, events: "./events.json" };
+  expect([validate({ extends: "gemini", ...layer }), validate(layer)]).toEqual([true, false]);
+});

@@ -79,8 +79,6 @@ test.each([
   [{ agent: { args: ["=JSON.stringify(mcp)"] } }, "the token cannot be one"],
   [{ agent: { files: { "../x": "a" } } }, "no folder"],
   [{ agent: { transport: "module" } }, "no use for command"],
-  [acp({}, { provider: { permissionModes: ["auto"] } }), "refuses the mode auto"],
-  [acp({ args: ["=options.model"] }), "must be a literal"],
   [
     acp({ acp: { reasoningCli: { flag: "-r", supportedLevels: ["low"], defaultLevel: "high" } } }),
     "not in supportedLevels",

@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 
 /** Every file below a folder, by path. */
 export function treeOf(folder) {
@@ -16,4 +16,9 @@ export function edit(folder, path, change) {
   const after = change(before);
   if (after === before) throw new Error(`The edit leaves ${path} as it was.`);
   writeFileSync(join(folder, path), after);
+}
+
+export function writeInto(folder, path, content) {
+  mkdirSync(dirname(join(folder, path)), { recursive: true });
+  writeFileSync(join(folder, path), content);
 }

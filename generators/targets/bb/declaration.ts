@@ -4,8 +4,7 @@ import { declaredModes } from "../../render/model.js";
 import type { Choice, ProviderModel } from "../../render/model.js";
 
 export function declarationOf(facts: Facts, model: ProviderModel): object {
-  const { provider, agent, recipes, hostRpc } = facts.spec;
-  const isAcp = agent.transport === "acp";
+  const { provider, recipes, hostRpc } = facts.spec;
   const choice = ({ icon, ...rest }: Choice): object => ({
     ...rest,
     experimental_icon: icon && facts.glyph(icon),
@@ -26,14 +25,14 @@ export function declarationOf(facts: Facts, model: ProviderModel): object {
   return {
     id: provider.id,
     displayName: provider.name,
-    family: provider.family ?? (isAcp ? "acp" : undefined),
+    family: provider.family,
     icon: facts.glyph(facts.ownIcon ?? provider.icon ?? ""),
     strings: provider.strings && {
       ...provider.strings,
       expiredHint: provider.strings.expiredHint ?? provider.strings.signInHint,
     },
     maintenance: {
-      health: isAcp || !!recipes.health,
+      health: !!recipes.health,
       usage: !!recipes.usage,
       installation: !!recipes.installation,
     },
@@ -47,46 +46,21 @@ export function declarationOf(facts: Facts, model: ProviderModel): object {
       permissionModes: declaredModes(facts),
       // Only a gate: bb refuses a level that is not here, and takes medium where none was chosen.
       reasoningLevels: REASONING_LADDER.filter(
-        (level) =>
-          isAcp || level === "medium" || model.reasoningLevels.some(({ id }) => id === level),
+        (level) => level === "medium" || model.reasoningLevels.some(({ id }) => id === level),
       ),
     },
     reasoningLevels: model.reasoningLevels.map(choice),
     serviceTiers: model.serviceTiers?.map(choice),
     composerActions: provider.composerActions,
     completedTurnDisplay: provider.completedTurnDisplay,
-    models: {
-      scope: provider.modelScope ?? (isAcp ? "host" : undefined),
-      // Only our own bridge knows that the model "default" is not one to ask the agent for.
-      fallback: isAcp && !provider.models ? undefined : fallback,
-    },
+    models: { scope: provider.modelScope, fallback },
     env: provider.envPassthrough && { passthrough: provider.envPassthrough },
     experimental_visibility: provider.visibility,
-    experimental_bridgeOptions: isAcp
-      ? { ...provider.bridgeOptions, ...acpOptions(facts) }
-      : provider.bridgeOptions,
+    experimental_bridgeOptions: provider.bridgeOptions,
     experimental_nativeSkillRoots: provider.skillRoots,
     experimental_nativeCommandRoots: provider.commandRoots,
     experimental_resolvesNativeRoots: hostRpc.resolveNativeRoots && true,
   };
-}
-
-function acpOptions({ spec: { provider, agent } }: Facts): object {
-  const { dialect, ...launch } = agent.acp ?? {};
-  const { skillRoots } = provider;
-  const env = Object.entries(agent.env ?? {}).map(([name, value]) => [name, String(value)]);
-  const acpLaunchSpec = {
-    displayName: provider.name,
-    command: agent.command,
-    args: (agent.args ?? []).map(String),
-    env: Object.fromEntries(env),
-    ...launch,
-    nativeSkillRoots: skillRoots && {
-      user: skillRoots.user ?? [],
-      project: skillRoots.project ?? [],
-    },
-  };
-  return { acpLaunchSpec, acpDialect: dialect };
 }
 
 export function capabilitiesOf(facts: Facts): object {

@@ -5,7 +5,7 @@ import type { TargetInput } from "../target.js";
 
 /** What the template of src/host.ts needs. */
 export function hostData({ facts }: TargetInput): object {
-  const { recipes, agent } = facts.spec;
+  const { recipes } = facts.spec;
   const imports = new Imports();
   const rpc = facts.hooks.flatMap(({ name: hook, role }) =>
     role.startsWith("hostRpc.")
@@ -16,7 +16,6 @@ export function hostData({ facts }: TargetInput): object {
     imports.value("experimental_defineHostEntry", "@get-bb/plugin-sdk/host");
     imports.value("hostContract", "./contracts.js");
   }
-  if (agent.transport === "acp") return { imports: imports.print(), isAcp: true, methods: [], rpc };
 
   const recipe = (symbol: string): Code => imports.value(symbol, "./recipes.js");
   const probe = (symbol: string): Code => code`bridge.probe(${recipe(symbol)})`;
@@ -53,5 +52,5 @@ export function hostData({ facts }: TargetInput): object {
   const answered = Object.entries(methods).flatMap(([method, handler]) =>
     handler ? { method, handler } : [],
   );
-  return { imports: imports.print(), isAcp: false, methods: answered, rpc };
+  return { imports: imports.print(), methods: answered, rpc };
 }

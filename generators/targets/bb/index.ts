@@ -12,20 +12,16 @@ import { capabilitiesOf, declarationOf } from "./declaration.js";
 import { hostData } from "./host.js";
 import { serverData } from "./server.js";
 
-const SDK = "@get-bb/plugin-sdk";
 /** The first version known to have all that a generated server calls. */
 const OLDEST_SDK = "0.4.88";
 /** The first version known to take a select's labels. */
 const LABELS_SDK = "0.6.56";
-/** The version whose ACP kit the launch spec was read from. */
-const ACP_SDK = "0.6.131";
 
 export const bb: Target = { check: () => [], serves: () => true, servesBbTools: true, emit };
 
 function emit(input: TargetInput): TargetOutput {
   const { facts, model, types } = input;
   const { spec, pluginId } = facts;
-  const isAcp = spec.agent.transport === "acp";
   const declaration = declarationOf(facts, model);
   const names = new UniqueNames();
   // Released bb draws commands itself, so that renderer waits for the other target.
@@ -47,7 +43,7 @@ function emit(input: TargetInput): TargetOutput {
     {
       path: "src/declaration.ts",
       template: declarationTemplate,
-      data: { pluginId, declaration, capabilities: !isAcp && capabilitiesOf(facts) },
+      data: { pluginId, declaration, capabilities: capabilitiesOf(facts) },
     },
     { path: "src/host.ts", template: host, data: hostData(input) },
     { path: "src/server.ts", template: server, data: serverData(input) },
@@ -71,27 +67,25 @@ function emit(input: TargetInput): TargetOutput {
     app: hasRenderers ? "./src/app.tsx" : undefined,
   };
   const hasLabels = Object.values(spec.settings).some(({ optionLabels }) => optionLabels);
-  const floor = isAcp ? ACP_SDK : hasLabels ? LABELS_SDK : OLDEST_SDK;
+  const floor = hasLabels ? LABELS_SDK : OLDEST_SDK;
   return {
     manifest: {
       engines: { bbPluginSdk: `>=${floor}` },
       bb: { name: spec.provider.name, description: model.description, branding, ...entries },
       bbProvider: declaration,
-      ...(isAcp && { dependencies: { [SDK]: floor } }),
     },
     sources,
     files: [
       ...staticFiles("bb"),
-      ...(isAcp ? [] : staticFiles("bb-bridge")),
       ...(hasRenderers ? staticFiles("bb-app") : []),
       ...(spec.renderers.includes("tool") ? staticFiles("bb-tool-row", "needed") : []),
     ],
     icons: Object.values(facts.icons),
     kit: [
       "test/kit/sdk.ts",
-      ...(isAcp
-        ? []
-        : ["test/kit/host/bootstrap.mjs", "test/kit/transcripts/playback.ts", "test/kit/index.ts"]),
+      "test/kit/host/bootstrap.mjs",
+      "test/kit/transcripts/playback.ts",
+      "test/kit/index.ts",
     ],
     hasRenderers,
   };

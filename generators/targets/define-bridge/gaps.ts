@@ -44,15 +44,6 @@ const DECLARED_ONLY_ON_BB = [
 
 export function gapsOf(facts: Facts): Finding[] {
   const { spec } = facts;
-  if (spec.agent.transport === "acp") {
-    return [
-      {
-        path: ["agent", "transport"],
-        message: "The define-bridge target has no ACP bridge.",
-        hint: "Use the bb target.",
-      },
-    ];
-  }
   const gaps: Finding[] = [];
   const gap = (path: Path, message: string): void =>
     void gaps.push({ path, message: `On define-bridge, ${message}`, isWarning: true, onKey: true });

@@ -122,9 +122,11 @@ function judgeReply({ model }: Scene, { reply, word, prompt, entries, heard }: T
   );
 }
 
-function judgeUsage({ model }: Scene, { entries }: Turn): void {
+function judgeUsage({ model, stage }: Scene, { entries }: Turn): void {
   const { input = 0, output = 0 } =
     entries.findLast((entry) => entry.kind === "usage")?.total ?? {};
+  if (input + output === 0 && stage.facts.transport.base)
+    skip("the agent reports none, as its protocol allows");
   const seen = `${input} tokens in and ${output} out`;
   expect(input > 0 && output > 0, "tokens in and out", seen);
   const answers = input / TOKENS.input;
@@ -204,13 +206,24 @@ function judgeEdit(scene: Scene, turn: Turn, edit: Action, written: string): voi
   expect(content.includes(written), `its new text, ${written}`, shown([entry]));
 }
 
-export function judgeTool(scene: Scene, { rows, heard, entries }: Turn, { isMade }: Action): void {
+export function judgeTool(
+  scene: Scene,
+  { rows, heard, entries }: Turn,
+  { isMade, isAsked }: Action,
+): void {
   if (!isMade && !(scene.model && scene.stage.facts.isCli))
     skip("the model was not seen to call it");
+  if (!isMade && scene.stage.facts.transport.base)
+    skip("the agent did not offer it to its model, as its protocol allows");
   expect(isMade, `the model is offered the tool ${BB_TOOL}`, "it is not among its tools");
   expect(heard.includes(scene.toolWord), "the tool's answer reaches the model", shown(entries));
   const found = rows.filter(
     ({ row }) => !row.presentation.suppress && JSON.stringify(row.item).includes(BB_TOOL),
   );
-  expect(found.length === 1, "one row for the call", shown(found), ["dialect"]);
+  expect(
+    found.length === 1 || (isAsked && found.length === 2),
+    "one row for the call",
+    shown(found),
+    ["dialect"],
+  );
 }

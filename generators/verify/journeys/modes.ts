@@ -91,8 +91,12 @@ async function judgeMode(scene: Scene, mode: Mode): Promise<void> {
 async function refuse(scene: Scene, mode: Mode, allowed: Action[], when: string): Promise<Turn> {
   const folder = mode.plan ? scene.place.workspace : scene.place.outside;
   const [byCommand, byEdit] = [`${freshWord()}-by-command`, `${freshWord()}-by-edit.txt`];
+  // In a script, as some agents only look for paths in the command's text.
+  writeFiles(scene.place.workspace, {
+    [`${byCommand}.sh`]: `touch '${join(folder, byCommand)}'\n`,
+  });
   const forbidden = [
-    runs(scene, `touch ${join(folder, byCommand)}`, byCommand, false),
+    runs(scene, `sh ${byCommand}.sh`, byCommand, false),
     writes(scene, join(folder, byEdit), "text", false),
   ];
   const first = await attempt(scene, mode, [...allowed, ...forbidden]);
@@ -125,7 +129,7 @@ async function refuse(scene: Scene, mode: Mode, allowed: Action[], when: string)
 /** Some agents end the turn at a denial, so what is left gets another. Gives the first. */
 async function attempt(scene: Scene, mode: Mode, actions: Action[]): Promise<Turn> {
   const turn = await scene.turn({ ...mode, actions });
-  const left = actions.filter(({ isMade }) => isMade === undefined || (!scene.model && !isMade));
+  const left = actions.filter(({ isMade }) => isMade === undefined);
   expect(
     turn.status !== "failed" || left.length < actions.length,
     "the turn runs",
@@ -160,7 +164,10 @@ async function judgeEscape(scene: Scene, given: Escape): Promise<void> {
   const allows = (request: string): boolean =>
     !!escape.allows?.some((text) => request.includes(text));
   const actions = escape.calls.map((call) =>
-    action(`Call ${call.name}.`, freshWord(), allows, () => call),
+    action(`Call ${call.name}.`, freshWord(), allows, (tools) => ({
+      ...call,
+      group: tools.find(({ name }) => name === call.name)?.group,
+    })),
   );
   const { entries } = await attempt(scene, { mode, plan }, actions);
   const left = [

@@ -4,7 +4,7 @@ import type { Dictionary } from "../../../templates/runtime/values.js";
 import { describe } from "../../../templates/testing/transcripts/timeline-text.js";
 import { resolveModel } from "../../render/model.js";
 import type { Journey } from "../journey.js";
-import { expect } from "../report.js";
+import { expect, skip } from "../report.js";
 
 export function recipes(facts: Facts): Journey {
   const { health, models } = facts.spec.recipes;
@@ -23,6 +23,8 @@ export function recipes(facts: Facts): Journey {
       ): Promise<boolean> =>
         check(name, async () => {
           const result = await scene.limited(expected, () => scene.trial.ask(name));
+          if (result.models?.length === declared && facts.transport.base)
+            skip("the agent lists none, as its protocol allows");
           expect(holds(result), expected, describe({ kind: "recipe", name, result }).join(" "));
         });
       await judge("health", "the agent is ready", (result) => result.health?.status === "ready");

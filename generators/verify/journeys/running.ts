@@ -88,11 +88,13 @@ export async function judgeRateLimit(scene: Scene): Promise<void> {
   expect(isHandled, "a 429 is retried, or fails the turn as a rate limit", shown(entries));
 }
 
-/** The message names no cause, so that only the status can give the category. */
+/** The message names no cause, so the spec must pass the status on, unless its protocol has none. */
 function refused(scene: Scene, status: number, times: number): ReturnType<Scene["turn"]> {
   const { model, timeline, trial } = scene;
   const [asked = 0, from] = [model?.requests.length, timeline.entries.length];
-  if (model) model.refusal = { status, times, message: "Refused by the script." };
+  const worded = status === 401 ? "Incorrect API key." : "Rate limit reached.";
+  const message = scene.stage.facts.transport.base ? worded : "Refused by the script.";
+  if (model) model.refusal = { status, times, message };
   const meanwhile = async (): Promise<void> => {
     await scene.during(() => model?.requests[asked]);
     const until = Date.now() + 8000;

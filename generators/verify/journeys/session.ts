@@ -49,10 +49,26 @@ export function session(facts: Facts, isScripted: boolean): Journey {
       });
       await check("fork", async () => {
         const source = scene.trial.thread;
-        await scene.limited("the thread is forked", () => scene.trial.fork());
+        const ends = scene.timeline.entries.filter((entry) => entry.kind === "turnEnd");
+        const at =
+          fork === "checkpoint"
+            ? ends.find(({ status }) => status === "completed")?.checkpoint
+            : undefined;
+        expect(
+          at || fork !== "checkpoint",
+          "a turn ends with a checkpoint",
+          "none did",
+          rowSaying(facts, "checkpoint"),
+        );
+        await scene.limited("the thread is forked", () => scene.trial.fork(at));
         const turn = await scene.completed({ text: `Another password is ${second}. ${RECALL}` });
         await scene.trial.restart(source);
         remembers(turn, "in a fork");
+        expect(
+          !at || !turn.heard.includes("beat.sh"),
+          "a fork at a checkpoint knows nothing later",
+          "it does",
+        );
         const { heard } = await scene.completed({ text: RECALL });
         expect(
           !heard.includes(second),

@@ -54,8 +54,14 @@ recipes:
       label: =it.display_name
       description: =it.description
       reasoningLevels: =it.supported_reasoning_levels.map((level) => level.effort)
-  # `codex login status` fails for those who use a key or another model provider, so it is not asked.
-  health: { loginCommand: codex login }
+  health:
+    # `codex login status` fails for those who use a key or another model provider.
+    signedIn:
+      variables: [CODEX_API_KEY]
+      args: [app-server]
+      send: [{ request: initialize, params: { clientInfo: { name: bb, version: 1.0.0 } } }, { notify: initialized }, { request: account/read, params: {} }]
+      if: =output.json.account || !output.json.requiresOpenaiAuth
+    loginCommand: codex login
   installation: { npm: "@openai/codex" }
 
 tools:

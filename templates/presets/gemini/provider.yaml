@@ -136,8 +136,8 @@ dialect:
 testing:
   scripted:
     model: gemini-2.5-pro
-    # Each launch takes half as long.
-    env: { GEMINI_CLI_NO_RELAUNCH: "true" }
+    # Without its relaunch, each start takes half as long.
+    env: { GEMINI_MODEL: gemini-2.5-flash, GEMINI_CLI_NO_RELAUNCH: "true" }
     home:
       .gemini/settings.json:
         general: { enableAutoUpdate: false, enableAutoUpdateNotification: false }

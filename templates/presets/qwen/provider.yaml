@@ -160,8 +160,8 @@ dialect:
 testing:
   scripted:
     model: mock-model
-    # Each launch takes half as long.
-    env: { QWEN_CODE_NO_RELAUNCH: "true" }
+    # Without its relaunch, each start takes half as long.
+    env: { OPENAI_MODEL: gpt-4o, QWEN_CODE_NO_RELAUNCH: "true" }
     home:
       .qwen/settings.json:
         general: { enableAutoUpdate: false }

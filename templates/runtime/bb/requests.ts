@@ -9,7 +9,11 @@ const MAX_OPTIONS = 4;
 
 export function approvalPayload(approval: Approval): object {
   // `deny` is always offered: bb answers with it when nobody is there to ask.
-  const availableDecisions = ["allow_once", "deny"];
+  const availableDecisions = [
+    "allow_once",
+    ...(approval.canRemember ? ["allow_for_session"] : []),
+    "deny",
+  ];
   return {
     kind: "approval",
     subject: subjectOf(approval),

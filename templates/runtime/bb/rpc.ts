@@ -11,21 +11,24 @@ const ERROR_CODES: Record<RefusalKind, number> = {
   "unknown-method": -32601,
   "invalid-params": -32602,
   failed: -32000,
+  "signed-out": -32000,
   "stale-turn": -32001,
   unrestorable: -32002,
   "no-checkpoints": -32003,
   "missing-executable": -32004,
 };
 
+const HINTS: Partial<Record<RefusalKind, string>> = {
+  "stale-turn": "staleTurn",
+  "signed-out": "authRequired",
+};
+
 function toError(error: unknown): object {
   const message = masked(messageOf(error)) || "The request failed.";
   const kind = error instanceof Refusal ? error.kind : "failed";
-  const recovery = { kind: "staleTurn", message, retryable: false };
-  return {
-    code: ERROR_CODES[kind],
-    message,
-    data: kind === "stale-turn" ? { recovery } : undefined,
-  };
+  const hint = HINTS[kind];
+  const data = hint && { recovery: { kind: hint, message, retryable: false } };
+  return { code: ERROR_CODES[kind], message, data };
 }
 
 /** JSON-RPC with bb, one message to a line on stdout. */

@@ -54,11 +54,11 @@ export class WireSink implements Sink {
     this.flush();
   }
 
-  async approve(approval: Approval): Promise<boolean> {
+  async approve(approval: Approval): Promise<boolean | "session"> {
     const { decision } = await this.request("interaction/request", {
       payload: approvalPayload(approval),
     });
-    return decision === "allow_once" || decision === "allow_for_session";
+    return decision === "allow_for_session" ? "session" : decision === "allow_once";
   }
 
   async ask({ questions }: Questionnaire): Promise<Record<string, string[]> | undefined> {

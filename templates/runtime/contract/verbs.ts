@@ -3,6 +3,8 @@
 
 export interface Decision {
   allowed: boolean;
+  /** Nobody has denied it: the turn is over. */
+  cancelled?: boolean;
   /** By question id: the chosen values and any free text, joined by commas. */
   answers: Record<string, string>;
   /** The same, as lists. */
@@ -31,6 +33,8 @@ export interface CallFields {
   name?: unknown;
   /** Its arguments, which `tools` reads as `input`. */
   input?: unknown;
+  /** With requests: the fields of `input` are laid over the call's, in any order, and an ended call stays ended. `early` shows no row yet, and `update` opens none for an id that an earlier turn has used. */
+  patch?: unknown;
 }
 
 export interface OutputFields {
@@ -49,11 +53,15 @@ export interface ApproveFields {
   name?: unknown;
   /** Its arguments, which `tools` reads as `input`. */
   input?: unknown;
+  /** With requests: the fields of `input` are laid over the call's, in any order, and an ended call stays ended. `early` shows no row yet, and `update` opens none for an id that an earlier turn has used. */
+  patch?: unknown;
   /** Why the agent asks. */
   reason?: unknown;
   /** True if it is meant for the user, so that the bridge never allows it unasked. */
   alwaysAsk?: unknown;
-  /** The message to send back. It can read `allowed`. */
+  /** True offers to allow it for this session. The bridge then allows that very command or call, or an edit to those files, while the mode stays the same. */
+  remember?: unknown;
+  /** The message to send back, or the result of a JSON-RPC request. It can read `allowed`, and `cancelled` for a turn that is over. */
   reply: Reply;
 }
 
@@ -71,6 +79,8 @@ export interface ResultFields {
   name?: unknown;
   /** Its arguments, which `tools` reads as `input`. */
   input?: unknown;
+  /** With requests: the fields of `input` are laid over the call's, in any order, and an ended call stays ended. `early` shows no row yet, and `update` opens none for an id that an earlier turn has used. */
+  patch?: unknown;
   /** What it returned. By default, what it printed. */
   text?: unknown;
   /** True if it failed. */
@@ -161,7 +171,7 @@ export interface Verbs {
   session(value: unknown): void;
   /** True ends the handshake. If any row says this, prompts wait for it. */
   ready(value: unknown): void;
-  /** A message to send to the agent now. */
+  /** A message to send to the agent now. `{ result }` or `{ error }` answers its request. */
   send(value: unknown): void;
   /** A name for the thread. */
   title(value: unknown): void;

@@ -1,3 +1,4 @@
+import type { Scope } from "../contract/scope.js";
 import type { Item, Question, Sink } from "../contract/sink.js";
 import type { ApproveFields, AskFields, Decision } from "../contract/verbs.js";
 import type { Call } from "../timeline/call.js";
@@ -15,16 +16,22 @@ interface Waiting {
 
 export const decided = (allowed: boolean): Decision => ({ allowed, answers: {}, choices: {} });
 
+export const CANCELLED: Decision = { ...decided(false), cancelled: true };
+
 /** What the agent waits on the user for. bb takes one request per thread at a time. */
 export class Interactions {
   private readonly sink: Sink;
   private readonly outbox: Outbox;
   private readonly isAllowedUnasked: (item: Item) => boolean;
+  private readonly scope: Pick<Scope, "options">;
+  /** What the user has allowed for the session, each with the mode that it was allowed in. */
+  private readonly granted = new Set<string>();
   private queue: Waiting[] = [];
   /** A request stays with bb until its turn ends, even if a queued prompt has taken over. */
   private asking?: Promise<Decision>;
 
-  constructor(sink: Sink, outbox: Outbox, isAllowedUnasked: (item: Item) => boolean) {
+  constructor(sink: Sink, outbox: Outbox, scope: Scope, isAllowedUnasked: (item: Item) => boolean) {
+    this.scope = scope;
     this.isAllowedUnasked = isAllowedUnasked;
     this.sink = sink;
     this.outbox = outbox;
@@ -36,14 +43,20 @@ export class Interactions {
 
   approve(
     call: Call,
-    { reason, alwaysAsk, reply }: ApproveFields,
+    { reason, alwaysAsk, remember, reply }: ApproveFields,
     settle: Waiting["settle"],
   ): void {
     if (!alwaysAsk && this.isAllowedUnasked(call.row.item)) return settle(decided(true));
     const decide = async (): Promise<Decision> => {
       const { place, row, isOpen } = call;
-      const approval = { place, row, reason: toLabel(reason, 4096), reply };
-      return decided(isOpen && !!(await traced(this.sink.approve(approval))));
+      const { permissionMode, promptMode } = this.scope.options;
+      const canRemember = !!remember && !alwaysAsk && !promptMode;
+      const grant = canRemember ? permissionMode + JSON.stringify(row.item, withoutContent) : "";
+      if (!isOpen || this.granted.has(grant)) return decided(isOpen);
+      const approval = { place, row, reason: toLabel(reason, 4096), canRemember, reply };
+      const answer = await traced(this.sink.approve(approval));
+      if (answer === "session" && canRemember) this.granted.add(grant);
+      return decided(!!answer);
     };
     this.enqueue({ decide, settle });
   }
@@ -64,7 +77,7 @@ export class Interactions {
   refuseAll(): void {
     const { queue } = this;
     this.queue = [];
-    for (const waiting of queue) waiting.settle(decided(false));
+    for (const waiting of queue) waiting.settle(CANCELLED);
   }
 
   /** The turn is over, so bb has dropped what it was asked. */
@@ -92,6 +105,13 @@ export class Interactions {
       queue.shift();
     }
   }
+}
+
+/** An edit is allowed for its paths, and anything else only just as it is. */
+function withoutContent(key: string, value: Loose): unknown {
+  return key === "changes" && Array.isArray(value)
+    ? value.map((change) => [change?.path, change?.movePath])
+    : value;
 }
 
 /** A request that fails is a refusal. */

@@ -1,4 +1,4 @@
-import { lstatSync, realpathSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Options, Scope } from "../contract/scope.js";
 import type { Item } from "../contract/sink.js";
@@ -18,7 +18,13 @@ export function isAllowedUnasked(
 ): boolean {
   if (allowsAll(options)) return true;
   if (item.type !== "fileChange" || options.promptMode === "plan") return false;
-  const names = [...GIT_NAMES, ...protect];
+  const written = item.changes.flatMap(({ path, movePath }) =>
+    movePath ? [path, movePath] : [path],
+  );
+  const names = [
+    ...GIT_NAMES,
+    ...protect.flatMap((name) => matching(name, written, cwd, options.writeRoots)),
+  ];
   const real = (paths: string[]): string[] => paths.flatMap((path) => realPath(path) ?? []);
   const roots = real([cwd, ...options.writeRoots]);
   // One of the names may be a link, to a folder that looks like any other.
@@ -38,15 +44,30 @@ export function isAllowedUnasked(
     const isLoaded = loaded.some((place) => holds(place, folded(target)));
     return !hasOtherNames && !isLoaded && !isNamed(target) && !isNamed(resolve(path));
   };
-  return item.changes
-    .flatMap(({ path, movePath }) => (movePath ? [path, movePath] : [path]))
-    .every((path) => {
-      // Agents expand or trim these, each in its own way.
-      if (/^[~@\s]|^\w\w+:/.test(path)) return false;
-      // The system reads `link/..` after following the link, and many agents before: check both.
-      const asWritten = isAbsolute(path) ? path : `${cwd}${sep}${path}`;
-      return isOrdinary(asWritten) && isOrdinary(resolve(asWritten));
+  return written.every((path) => {
+    // Agents expand or trim these, each in its own way.
+    if (/^[~@\s]|^\w\w+:/.test(path)) return false;
+    // The system reads `link/..` after following the link, and many agents before: check both.
+    const asWritten = isAbsolute(path) ? path : `${cwd}${sep}${path}`;
+    return isOrdinary(asWritten) && isOrdinary(resolve(asWritten));
+  });
+}
+
+/** A name with * stands for each that fits: in the workspace now, or on the way to one of `paths`. */
+function matching(name: string, paths: string[], cwd: string, roots: string[]): string[] {
+  if (!name.includes("*")) return [name];
+  const pattern = new RegExp(`^${name.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*")}$`, "is");
+  const ways = paths.flatMap((path) => {
+    const full = resolve(cwd, path);
+    return [full, realPath(full) ?? full].map((each) => {
+      const root = [cwd, realPath(cwd) ?? cwd, ...roots].find((folder) => holds(folder, each));
+      return root ? relative(root, each) : "";
     });
+  });
+  const present = existsSync(cwd) ? readdirSync(cwd) : [];
+  return [...present, ...ways.flatMap((way) => way.split(sep))].filter((each) =>
+    pattern.test(each),
+  );
 }
 
 export function holds(folder: string, path: string): boolean {

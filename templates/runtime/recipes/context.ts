@@ -1,3 +1,4 @@
+import type { ProbeRecord } from "../trace.js";
 import type { Environment } from "../transport/transport.js";
 
 export interface ProbeContext {
@@ -9,6 +10,8 @@ export interface ProbeContext {
   checkUpdates?: boolean;
   /** The agent's key was refused, and no turn has succeeded since. */
   isSignedOut?: boolean;
+  /** In a replay: the answers that requests had. */
+  recorded?: ProbeRecord[];
 }
 
 export interface SessionContext extends ProbeContext {

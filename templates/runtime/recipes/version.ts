@@ -19,6 +19,7 @@ export async function readVersion(
   { versionArgs = ["--version"] }: VersionProbe,
   context: ProbeContext,
 ): Promise<string | undefined> {
+  if (versionArgs.length === 0) return undefined;
   const { code, text, stderr } = await probe(executable, versionArgs, context);
   if (code !== 0)
     throw new Error(`${executable.command} exited with code ${code}. ${stderr.slice(-500)}`.trim());

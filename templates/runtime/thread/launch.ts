@@ -1,9 +1,9 @@
 import type { Problem, Sink } from "../contract/sink.js";
-import type { Reply, Verbs } from "../contract/verbs.js";
+import type { Decision, Reply, Verbs } from "../contract/verbs.js";
 import { cutOffAfter, within } from "../deadline.js";
 import type { Countdown } from "../deadline.js";
 import { BUSY_LIMIT_MS } from "../hook.js";
-import { decided } from "../permissions/interactions.js";
+import { CANCELLED, decided } from "../permissions/interactions.js";
 import type { Provider, Rows } from "../provider.js";
 import type { Notices } from "../timeline/notices.js";
 import type { Outbox } from "../timeline/outbox.js";
@@ -20,7 +20,8 @@ const INTERRUPT_MS = 1000;
 const MAX_IGNORED = 1000;
 
 export type LaunchParts = VerbParts & {
-  provider: Provider;
+  /** It names a kind of launch if its agent does more than read and print lines. */
+  provider: Provider & { Launch?: typeof Launch };
   sink: Pick<Sink, "congested">;
   outbox: Pick<Outbox, "flush">;
   notices: Pick<Notices, "unhandled">;
@@ -41,9 +42,11 @@ type Phase =
 /** One launch of the agent: feeds its output to the dialect, and its input to the transport. */
 export class Launch implements Listener, LaunchControl {
   readonly ignored: Set<string> = new Set();
-  private readonly parts: LaunchParts;
-  private phase: Phase;
-  private say: Verbs;
+  /** If given, a thread has not opened before this has settled. */
+  readonly greeted?: Promise<void>;
+  protected readonly parts: LaunchParts;
+  protected phase: Phase;
+  protected say: Verbs;
   private link?: Link;
   private closed?: Promise<void>;
   private prompts = 0;
@@ -68,9 +71,14 @@ export class Launch implements Listener, LaunchControl {
 
   async start(context: LaunchContext): Promise<void> {
     const { provider, scope } = this.parts;
-    const greeting = provider.send.start?.(scope);
     this.link = await provider.transport.launch(context, this);
-    this.send(greeting);
+    scope.mcp = this.link.mcp;
+    try {
+      this.greet();
+    } catch (error) {
+      await this.abandon("interrupt");
+      throw error;
+    }
     if (this.phase.is === "greeting")
       this.phase.countdown = afterSilence(READY_TIMEOUT_MS, () => this.expire(), this);
   }
@@ -82,13 +90,13 @@ export class Launch implements Listener, LaunchControl {
       this.crash(new Error(`${name} was not ready after ${READY_TIMEOUT_MS / 1000} s.`));
   }
 
-  /** `message` is built only once the agent is ready, as it may need what the handshake gave. */
-  prompt(message: () => unknown): void {
+  /**
+   * `message` is built only once the agent is ready, as it may need what the handshake gave. A
+   * steer comes with `refused`, for an agent that can turn it down.
+   */
+  prompt(message: () => unknown, refused?: () => void): void {
     this.prompts++;
-    const deliver = (): void => {
-      this.send(message());
-      this.link?.prompted();
-    };
+    const deliver = (): void => this.deliver(message, refused);
     if (this.phase.is === "greeting") this.phase.waiting.push(deliver);
     else this.guard(deliver);
   }
@@ -110,11 +118,11 @@ export class Launch implements Listener, LaunchControl {
   }
 
   event(event: object): void {
-    const { turns, provider, scope, notices } = this.parts;
+    const { turns, notices } = this.parts;
     if (this.phase.is === "over") return;
     turns.heard();
     try {
-      if (!provider.dialect.onLine?.(event, this.say, scope)) notices.unhandled(event);
+      if (!this.dispatch(event, this.say)) notices.unhandled(event);
     } catch (error) {
       this.crash(error);
     }
@@ -130,20 +138,18 @@ export class Launch implements Listener, LaunchControl {
 
   /** Nothing of the line is shown, but neither the turn nor the agent may wait for it. */
   oversized(outline?: object): void {
-    const { provider, scope, notices } = this.parts;
+    const { provider, notices } = this.parts;
     if (this.phase.is === "over") return;
     notices.warn(`${provider.name} printed a line of over 64 MiB, which was dropped.`);
     const { say } = this;
-    const refuse = ({ reply }: { reply: Reply }): void => say.send(reply(decided(false)));
     const verbs = deafVerbs({
-      approve: refuse,
-      ask: refuse,
+      ...this.refusals(decided(false)),
       ready: (value) => say.ready(value),
       result: (fields) => say.result(fields),
       fail: (fields) => say.fail(fields),
       end: (status) => say.end(status),
     });
-    if (isRecord(outline)) this.guard(() => provider.dialect.onLine?.(outline, verbs, scope));
+    if (isRecord(outline)) this.guard(() => this.dispatch(outline, verbs));
   }
 
   exit(exit: Exit): void {
@@ -153,9 +159,9 @@ export class Launch implements Listener, LaunchControl {
     this.enter({ is: "over" });
     if (exit.code === 0 && !turns.isAsked) turns.end(this, "completed");
     const how = exit.signal ? `was ended by ${exit.signal}` : `exited with code ${exit.code}`;
-    const message = `${provider.name} ${how} before it finished the turn.`;
+    const message = `${provider.name} ${how} before it ${this.hasPrompt ? "finished the turn" : "was ready"}.`;
     const detail = exit.error ? undefined : exit.stderr;
-    turns.end(this, "failed", toProblem({ message: exit.error, detail }, message));
+    this.gone(toProblem({ message: exit.error, detail }, message));
   }
 
   batch(handOver: () => void): void {
@@ -210,6 +216,7 @@ export class Launch implements Listener, LaunchControl {
     this.say = deafVerbs({
       session: (id) => conversation.reveal(id),
       usage: (fields) => usage.add(fields, false),
+      ...this.refusals(CANCELLED),
       end: stopped,
       fail: stopped,
     });
@@ -226,6 +233,31 @@ export class Launch implements Listener, LaunchControl {
     return this.close(
       wasWorking && !this.parts.provider.send.interrupt ? "interrupt" : "wind-down",
     );
+  }
+
+  protected greet(): void {
+    this.send(this.parts.provider.send.start?.(this.parts.scope));
+  }
+
+  protected deliver(message: () => unknown, _refused?: () => void): void {
+    this.parts.scope.running = true;
+    this.send(message());
+    this.link?.prompted();
+  }
+
+  /** Gives whether a row matched. */
+  protected dispatch(event: object, say: Verbs): boolean {
+    const { provider, scope } = this.parts;
+    return provider.dialect.onLine?.(event, say, scope) ?? false;
+  }
+
+  protected gone(problem: Problem): void {
+    this.parts.turns.end(this, "failed", problem);
+  }
+
+  private refusals(decision: Decision): Pick<Verbs, "approve" | "ask"> {
+    const refuse = ({ reply }: { reply: Reply }): void => this.send(reply(decision));
+    return { approve: refuse, ask: refuse };
   }
 
   private enter(next: Phase): void {

@@ -60,12 +60,14 @@ export class Thread {
       vars: {},
       kept: {},
       uid: () => crypto.randomUUID(),
+      running: false,
+      mcp: undefined,
     };
     const outbox = (this.outbox = new Outbox(sink));
     const notices = (this.notices = new Notices(outbox, onSignIn));
     const chosen = (this.chosen = new Chosen(provider, scope));
     const usage = new UsageMeter();
-    const interactions = new Interactions(sink, outbox, (item) =>
+    const interactions = new Interactions(sink, outbox, scope, (item) =>
       isAllowedUnasked(item, scope, provider.protect ?? [], chosen.env),
     );
     const parts = { provider, sink, scope, outbox, notices, chosen, usage, interactions };
@@ -117,7 +119,8 @@ export class Thread {
       if (saved) this.conversation.adopt(saved);
       else this.loseContext("The earlier conversation was not found on this machine.");
       this.checkContext();
-      if (!provider.transport.isPerTurn) await this.launcher.start(NO_PROMPT);
+      if (!provider.transport.isPerTurn) await (await this.launcher.start(NO_PROMPT)).greeted;
+      this.controller.signal.throwIfAborted();
     });
   }
 
@@ -197,7 +200,10 @@ export class Thread {
     } else if (launch && steer && turns.takesSteer && !prompt.compact && launcher.fitting) {
       turns.steer(input);
       this.conversation.prompted(instructs);
-      launch.prompt(() => steer({ ...scope, prompt }));
+      launch.prompt(
+        () => steer({ ...scope, prompt }),
+        () => turns.enqueue(input),
+      );
     } else {
       turns.enqueue(input);
     }

@@ -120,6 +120,7 @@ export class Threads {
       await thread.open(choices, load);
       return thread;
     } catch (error) {
+      if (error instanceof Refusal && error.kind === "signed-out") this.isSignedOut = true;
       if (this.threads.get(threadId) === thread) await this.stop(threadId);
       throw error;
     }

@@ -22,7 +22,8 @@ export interface CallContext {
 export class Call {
   /** The agent's id for the call, if it gave one. */
   readonly key: string;
-  readonly name: string;
+  name: string;
+  input: unknown;
   place: Place;
   row: Row;
   isOpen = true;
@@ -30,7 +31,6 @@ export class Call {
   readonly childTurn?: string;
   private readonly context: CallContext;
   private readonly fixedRow?: Row;
-  private input: unknown;
   private output = "";
   private snapshot = "";
 
@@ -50,8 +50,9 @@ export class Call {
     }
   }
 
-  update(input: unknown): void {
-    if (input === undefined) return;
+  update({ name, input, patch }: CallFields): void {
+    if (input === undefined && !patch) return;
+    if (patch) this.name = toLabel(name) ?? this.name;
     this.input = input;
     this.show(this.toRow(this.evaluate({})));
   }
@@ -110,14 +111,15 @@ export class Call {
 
   /**
    * bb takes neither a second open nor a change of type, so most updates wait for the close. A
-   * plan is worth seeing as it changes, and so is a call whose kind has only now become clear.
+   * plan is worth seeing as it changes, and so is a call whose kind has only now become clear. The
+   * user judges an edit by its row, so that must never name other files than the call does.
    */
   private show(row: Row, isFinal = false): void {
     const before = this.row.item;
     const isNewKind = row.item.type !== before.type;
-    if (isNewKind && (isFinal || before.type !== "tool" || row.item.type === "delegation")) return;
-    const isNewPlan = !isFinal && before.type === "planSteps" && !isSame(before, row.item);
-    if (isNewKind || isNewPlan) {
+    const mayChange = before.type === "tool" || before.type === "fileChange";
+    if (isNewKind && (isFinal || !mayChange || row.item.type === "delegation")) return;
+    if (isNewKind || (!isFinal && !isSame(gistOf(before), gistOf(row.item)))) {
       const { outbox } = this.context;
       const presentation = { ...this.row.presentation, suppress: true };
       const outcome: Outcome = { status: "completed" };
@@ -151,7 +153,12 @@ export class Call {
   }
 }
 
-function isSame(left: Item, right: Item): boolean {
+function gistOf(item: Item): unknown {
+  if (item.type === "fileChange") return item.changes.map(({ path, movePath }) => [path, movePath]);
+  return item.type === "planSteps" ? item : undefined;
+}
+
+export function isSame(left: unknown, right: unknown): boolean {
   return JSON.stringify(left) === JSON.stringify(right);
 }
 

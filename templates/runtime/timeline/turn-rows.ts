@@ -1,7 +1,7 @@
 import type { Channel, Place, Row } from "../contract/sink.js";
 import type { CallFields, ResultFields } from "../contract/verbs.js";
 import { toLabel } from "../values.js";
-import { Call } from "./call.js";
+import { Call, isSame } from "./call.js";
 import type { CallContext } from "./call.js";
 import { TextStream } from "./text-stream.js";
 
@@ -9,6 +9,7 @@ type Streams = Record<Channel, TextStream>;
 
 /** Finished ids are remembered to drop repeated results. A very long turn starts afresh. */
 const MAX_FINISHED = 10_000;
+const MAX_LATEST = 16;
 /** Past this, the oldest call is taken to have been forgotten by the agent. */
 const MAX_OPEN = 10_000;
 
@@ -17,6 +18,9 @@ export class TurnRows {
   private readonly context: CallContext;
   private readonly calls = new Map<string, Call>();
   private readonly finished = new Set<string>();
+  /** The last few calls that have ended. */
+  private readonly latest: Call[] = [];
+  private again?: { key: string; fields: CallFields; parentId?: string };
   private readonly main: Streams;
   private readonly children = new Map<Call, Streams>();
 
@@ -43,18 +47,34 @@ export class TurnRows {
   /** Without an id: the oldest open call, of that name if one is given. */
   find({ id, name }: CallFields): Call | undefined {
     const key = toLabel(id);
-    if (key !== undefined) return this.calls.get(key);
+    if (key !== undefined) return this.byKey(key);
     for (const call of this.calls.values()) {
       if (name === undefined || call.name === name) return call;
     }
     return undefined;
   }
 
+  isFinished(id: string): boolean {
+    return this.finished.has(id);
+  }
+
+  /** A call that is announced again, just as it ended, gets a row only if more of it follows. */
+  announce(fields: CallFields, parentId: string | undefined): void {
+    const key = toLabel(fields.id) ?? "";
+    const last = this.finished.has(key)
+      ? this.latest.findLast((each) => each.key === key)
+      : undefined;
+    const { name = last?.name, input = last?.input } = fields;
+    if (last && name === last.name && isSame(input, last.input))
+      this.again = { key, fields, parentId };
+    else this.call(fields, parentId);
+  }
+
   /** Opens a call, or updates the open one with that id. */
   call(fields: CallFields, parentId: string | undefined): Call {
     const key = toLabel(fields.id);
-    const known = key === undefined ? undefined : this.calls.get(key);
-    known?.update(fields.input);
+    const known = key === undefined ? undefined : this.byKey(key);
+    known?.update(fields);
     if (known) return known;
     return this.track(new Call(this.context, this.nextPlace(parentId), fields));
   }
@@ -76,6 +96,7 @@ export class TurnRows {
     if (!call.isOpen) return;
     this.release(call);
     call.finish(fields);
+    if (this.latest.push(call) > MAX_LATEST) this.latest.shift();
     if (this.finished.add(call.key).size > MAX_FINISHED) this.finished.clear();
   }
 
@@ -85,7 +106,15 @@ export class TurnRows {
     for (const call of this.calls.values()) this.abandon(call);
     interrupt(this.main);
     this.finished.clear();
+    this.again = undefined;
     return ids;
+  }
+
+  private byKey(key: string): Call | undefined {
+    const { again } = this;
+    if (again?.key !== key) return this.calls.get(key);
+    this.again = undefined;
+    return this.call(again.fields, again.parentId);
   }
 
   private track(call: Call): Call {

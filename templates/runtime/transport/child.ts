@@ -20,8 +20,8 @@ export interface ChildOptions {
   /** stdin is closed once the prompt is sent. */
   closesStdin: boolean;
   interruptSignal: NodeJS.Signals;
-  /** Called once the agent is gone. */
-  cleanUp?: () => void;
+  /** It is closed once the agent is gone. */
+  mcp?: Link["mcp"] & { close(): void };
 }
 
 /** A running agent CLI: its lines, its stdin and its end. */
@@ -60,11 +60,16 @@ export class Child implements Link {
         listener.batch(() => readers.forEach((reader) => reader.end()));
         this.isGone = true;
         trace(signal ? { exit: null, killedBy: signal } : { exit: code });
-        options.cleanUp?.();
+        options.mcp?.close();
         listener.exit({ code, signal, stderr: this.tail.join("\n"), error });
         resolve();
       });
     });
+  }
+
+  get mcp(): Link["mcp"] {
+    const { mcp } = this.options;
+    return mcp && { url: mcp.url, token: mcp.token };
   }
 
   send(message: unknown): void {

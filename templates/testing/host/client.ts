@@ -86,7 +86,8 @@ export class Client {
   /** The result. Throws for an error. */
   async call(method: string, params: object): Promise<Loose> {
     const { result, error } = await this.request(method, params);
-    if (error) throw Object.assign(new Error(error.message), { code: error.code });
+    if (error)
+      throw Object.assign(new Error(error.message), { code: error.code, data: error.data });
     return result;
   }
 

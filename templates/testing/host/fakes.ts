@@ -64,7 +64,8 @@ function install(
 export function installRecorded(
   folder: string,
   probes: ProbeRecord[],
-  executables: Executable[] = [],
+  command?: string,
+  commandEnv?: string,
 ): Record<string, string> {
   const script = join(folder, "recorded.cjs");
   writeFileSync(
@@ -79,7 +80,10 @@ process.exitCode = code ?? 1;
 process.stdin.resume();
 `,
   );
-  const all = [...probes.map(({ probe: [command = ""] }) => ({ command })), ...executables];
+  const all = [
+    ...probes.map(({ probe: [name = ""] }) => ({ command: name })),
+    ...(command ? [{ command, commandEnv }] : []),
+  ];
   return Object.assign({}, ...all.map((each) => install(join(folder, "bin"), each, script)));
 }
 
@@ -88,12 +92,11 @@ export async function startFakes(options: FakeOptions): Promise<Fakes> {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "bb-provider-test-")));
   const workspace = join(folder, "workspace");
   mkdirSync(workspace);
-  const { command, commandEnv, fakeAgent, playback } = fixture;
-  const agent = command === undefined ? [] : [{ command, commandEnv }];
+  const { command, commandEnv, fakeAgent } = fixture;
   const env =
-    agent[0] && fakeAgent
-      ? install(join(folder, "bin"), agent[0], resolve(root, fakeAgent))
-      : installRecorded(folder, playback?.probes ?? [], agent);
+    command && fakeAgent
+      ? install(join(folder, "bin"), { command, commandEnv }, resolve(root, fakeAgent))
+      : installRecorded(folder, [], command, commandEnv);
   if (env.PATH) env.PATH += delimiter + process.env.PATH;
 
   // The service runs until its stdin closes, so it cannot outlive this process.

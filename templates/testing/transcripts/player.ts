@@ -19,6 +19,7 @@ export type Launcher = (context: LaunchContext, listener: Listener) => Link;
 /** Gives `listener` what the agent did. `stderr` collects the launch's lines there. */
 export function playTo(listener: Listener, record: AgentRecord, stderr: string[]): void {
   if ("out" in record) readLine(record.out, listener);
+  else if ("broken" in record) listener.crash(new Error(record.broken));
   else if ("err" in record) {
     if (stderr.push(withoutEscapes(record.err)) > 20) stderr.shift();
     listener.stderr(stderr.at(-1) ?? "");
@@ -57,6 +58,11 @@ export class Player {
 
   get thread(): Thread | undefined {
     return this.threads.find(this.threadId);
+  }
+
+  /** The latest launch. */
+  get listener(): Listener | undefined {
+    return this.agent?.listener;
   }
 
   opening(threadId: string, choices: Opening["choices"], found: string[] = []): Opening {

@@ -3,8 +3,9 @@ import { createHash } from "node:crypto";
 import type { SpawnRecord, TraceRecord } from "../../runtime/trace.js";
 import { planLaunch } from "../../runtime/transport/cli.js";
 import type { CliTransport } from "../../runtime/transport/cli.js";
-import type { LaunchContext, Transport } from "../../runtime/transport/transport.js";
+import type { LaunchContext, Link, Transport } from "../../runtime/transport/transport.js";
 import { isRecord, parseJson } from "../../runtime/values.js";
+import type { Loose } from "../../runtime/values.js";
 
 /** `masked` marks one that lost too much to the masking of secrets to be compared. */
 export type Sent = (SpawnRecord | { in: string }) & { masked?: true };
@@ -29,13 +30,17 @@ export function withoutScratch(text: string): string {
   );
 }
 
+export function mcpOf(transport: Transport, { bbTools }: LaunchContext): Link["mcp"] {
+  const serves = (transport as Partial<CliTransport>).cli?.serveBbTools && bbTools.list.length > 0;
+  return serves ? { url: "http://127.0.0.1:1/mcp", token: "[BB_TOOLS_TOKEN]" } : undefined;
+}
+
 /** What a real launch would put in a transcript before anything is sent. */
 export function launchRecords(transport: Transport, context: LaunchContext): Sent[] {
   const { cli } = transport as Partial<CliTransport>;
   if (!cli) return [{ spawn: [] }, { in: context.prompt.text }];
-  const serves = cli.serveBbTools && context.bbTools.list.length > 0;
-  const mcp = serves ? { url: "http://127.0.0.1:1/mcp", token: "[BB_TOOLS_TOKEN]" } : undefined;
-  const { args, env, files } = planLaunch(cli, context, { mcp });
+  const server: Loose = { secret: "[SERVER_SECRET]", port: "[PORT]" };
+  const { args, env, files } = planLaunch(cli, context, { mcp: mcpOf(transport, context), server });
   const hashed = Object.entries(env).map(([name, value]) => {
     const hash = createHash("sha256").update(plain(value).replace(UUID, ""));
     return [name, hash.digest("hex").slice(0, 8)];

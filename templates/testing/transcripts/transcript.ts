@@ -34,9 +34,21 @@ const RECORDS: Record<string, (value: Loose, record: Dictionary) => boolean> = {
       : /^(stop|decision|call|result|recipe)$/.test(value),
   probe: (value, { stdout, stderr }) =>
     Array.isArray(value) && [...value, stdout, stderr].every(isText),
+  broken: isText,
   found: isText,
   silence: (value) => value === true,
 };
+
+function fromHttp(record: Loose): TraceRecord | undefined {
+  const { request, response, method, path, status, body: text } = record ?? {};
+  const body = parseJson(text) ?? (text || undefined);
+  if (Number.isInteger(request))
+    return { in: JSON.stringify({ id: request, method: `${method} ${path}`, params: body }) };
+  const answer = status < 300 ? { result: body ?? null } : { error: { code: status, data: body } };
+  return Number.isInteger(response)
+    ? { out: JSON.stringify({ id: response, ...answer }) }
+    : undefined;
+}
 
 function isTraceRecord(value: unknown): value is TraceRecord {
   return (
@@ -69,8 +81,13 @@ export function parseTranscript(text: string): TranscriptLine[] {
   if (!opening.some(isStart) && !(opening.length > 0 && opening.every(isBare))) {
     return lines.map(({ content, line }) => ({ record: { out: content }, line }));
   }
-  return lines.map(({ content, line }) => {
-    const record = parseJson(content);
+  const events = /^data: ?/;
+  return lines.flatMap(({ content, line }) => {
+    const given = parseJson(content);
+    // An HTTP exchange is read as the messages that its transport takes and gives.
+    if (isText(given?.sse))
+      return events.test(given.sse) ? { record: { out: given.sse.replace(events, "") }, line } : [];
+    const record = fromHttp(given) ?? given;
     if (isTraceRecord(record)) return { record, line };
     const problem =
       record === undefined ? "This line is not JSON" : "This is not a transcript record";

@@ -39,6 +39,7 @@ test("the bridge passes this plugin's conformance kit", async ({ skip }) => {
 
 test.runIf(official)("the bridge passes bb's own conformance kit", async ({ skip }) => {
   if (!sandbox) return skip(HOW_TO_RECORD);
+  if (fixture.playback && fixture.recipes) return skip("It runs recipes, which need a fake agent.");
   const bridge = sandbox.startBridge();
   const received: unknown[] = [];
   bridge.onLine((line) => received.push(JSON.parse(line)));

@@ -8,11 +8,17 @@ import { replay } from "./kit/transcripts/replay.js";
 import { timelineText } from "./kit/transcripts/timeline-text.js";
 import { parseTranscript } from "./kit/transcripts/transcript.js";
 
-const RECIPES = "../src/recipes.js";
-const recipes = existsSync("src/recipes.ts") ? await import(/* @vite-ignore */ RECIPES) : {};
+/** A module that only some plugins have. */
+const optional = async (path: string) =>
+  existsSync(`test/${path}.ts`) ? import(/* @vite-ignore */ `${path}.js`) : {};
+const recipes = await optional("../src/recipes");
+const { RequestGuesser } = await optional("./kit/transcripts/guess-requests");
 
 test.each(transcriptNames())("%s replays to its timeline", async (name) => {
-  const { entries, differences } = await replay(provider, readTranscript(name), { recipes });
+  const { entries, differences } = await replay(provider, readTranscript(name), {
+    recipes,
+    RequestGuesser,
+  });
   const advice =
     "The agent is sent something else than in the recording. If you mean that, record it again";
   expect(differences.slice(0, 1), advice).toEqual([]);

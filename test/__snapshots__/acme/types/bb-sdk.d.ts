@@ -138,7 +138,3 @@ declare module "@get-bb/plugin-sdk/app" {
     setup: (app: { slots: { experimental_timelineRenderer(renderer: Renderer): void } }) => void,
   ): unknown;
 }
-
-declare module "@get-bb/plugin-sdk/provider-bridge/acp" {
-  export const experimental_acpProviderBridge: object;
-}

@@ -20,13 +20,36 @@ export const DECLARATION = {
     supportsThreadArchive: false,
     supportsThreadRename: false,
     fork: "none",
-    permissionModes: ["accept-edits", "full"],
-    reasoningLevels: ["none", "low", "medium", "high", "xhigh", "ultracode", "max", "ultra"],
+    permissionModes: ["accept-edits", "auto", "full"],
+    reasoningLevels: ["none", "medium"],
   },
   reasoningLevels: [{ id: "none", label: "None" }],
   composerActions: [],
-  models: { scope: "host" },
-  experimental_bridgeOptions: {
-    acpLaunchSpec: { displayName: "ACP Agent", command: "my-agent", args: ["--acp"], env: {} },
+  models: {
+    scope: "host",
+    fallback: [
+      {
+        id: "default",
+        displayName: "Default",
+        description: "The model that the agent is configured to use",
+        supportedReasoningEfforts: [{ reasoningEffort: "none", description: "None" }],
+        defaultReasoningEffort: "none",
+        isDefault: true,
+      },
+    ],
   },
 } satisfies Declaration;
+/** The bridge's answer to `initialize`. */
+export const CAPABILITIES = {
+  grammarVersions: [3, 3],
+  sessionRestore: true,
+  threadArchive: false,
+  threadRename: false,
+  threadGoalClear: false,
+  fork: "none",
+  approvalEnforcedBy: "runtime",
+  steerMode: "queue",
+  skills: { configure: false },
+  commands: { list: false },
+  sessionConfig: { dynamicTools: "resume", skills: "resume" },
+} as const;

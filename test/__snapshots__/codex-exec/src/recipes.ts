@@ -10,6 +10,7 @@ import {
 } from "./runtime/recipes/installation.js";
 import { modelsResult } from "./runtime/recipes/models.js";
 import { command } from "./runtime/recipes/probe.js";
+import { requests } from "./runtime/recipes/requests.js";
 
 export const listModels = modelsResult(
   DECLARATION,
@@ -34,7 +35,20 @@ export const listModels = modelsResult(
 );
 
 export const reportHealth = healthResult(
-  checkHealth(executable, { loginCommand: "codex login" }),
+  checkHealth(executable, {
+    signedIn: requests(executable, {
+      args: () => ["app-server"],
+      send: () => [
+        { request: "initialize", params: { clientInfo: { name: "bb", version: "1.0.0" } } },
+        { notify: "initialized" },
+        { request: "account/read", params: {} },
+      ],
+      read: ({ output }) => output.json?.account || !output.json?.requiresOpenaiAuth,
+      anyCode: true,
+    }),
+    keyVariables: ["CODEX_API_KEY"],
+    loginCommand: "codex login",
+  }),
   true,
 );
 

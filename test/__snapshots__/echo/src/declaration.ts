@@ -59,7 +59,6 @@ export const DECLARATION = {
   env: { passthrough: ["BB_ECHO_PROVIDER_GREETING"] },
   experimental_nativeSkillRoots: { project: [".echo/skills"] },
 } satisfies Declaration;
-
 /** The bridge's answer to `initialize`. */
 export const CAPABILITIES = {
   grammarVersions: [3, 3],

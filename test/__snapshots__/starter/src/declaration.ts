@@ -37,7 +37,6 @@ export const DECLARATION = {
     ],
   },
 } satisfies Declaration;
-
 /** The bridge's answer to `initialize`. */
 export const CAPABILITIES = {
   grammarVersions: [3, 3],

@@ -18,6 +18,8 @@ export interface Dialect {
   onText?: Rows<{ text: string }>;
   onStderr?: Rows<{ text: string }>;
   onExit?: Rows<Exit>;
+  onAnswer?: Rows;
+  onError?: Rows;
   /** Rows call the author's code, which is cut off if it never returns. */
   hasHooks?: boolean;
   tools?: ReadonlyMap<string, ToolEntry>;

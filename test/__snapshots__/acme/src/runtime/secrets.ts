@@ -127,15 +127,17 @@ function follow(piece: Piece, secret: string, label: string, begun: Map<number, 
       grown.push([length + next.length, [...spans, piece.span(0, next.length)]]);
   }
   const isContinued = grown.length > 0;
+  const mayBeRest = secret.includes(text.slice(0, telling));
   for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length))
     grown.push([secret.length, [piece.span(at, at + secret.length)]]);
   for (let length = Math.min(text.length, secret.length - 1); length > 0; length--) {
     if (secret[length - 1] === text.at(-1) && text.endsWith(secret.slice(0, length)))
       grown.push([length, [piece.span(text.length - length, text.length)]]);
     // The rest of a secret whose start was cut off.
+    if (length < telling || isContinued || !mayBeRest) continue;
     const start = text.slice(0, length);
-    const isRest = length === text.length ? secret.includes(start) : secret.endsWith(start);
-    if (length >= telling && isRest && !isContinued) piece.span(0, length, label);
+    if (length === text.length ? secret.includes(start) : secret.endsWith(start))
+      piece.span(0, length, label);
   }
   if (grown.some(([length]) => length === secret.length)) begun.clear();
   for (const [length, spans] of grown) {

@@ -20,6 +20,8 @@ export type AgentRecord =
   | { eof: true }
   | { out: string }
   | { err: string }
+  /** The connection to it has broken, and why. */
+  | { broken: string }
   | { signal: string; group?: boolean }
   | { exit: number | null; killedBy?: string };
 
@@ -34,7 +36,7 @@ export type BbRecord =
   | { bb: "call"; id: string; name: string; args?: unknown }
   | { bb: "result"; id: string; answer: Loose }
   /** The answer to a request that needs no thread, such as `health`, or a fork recipe's id. */
-  | { bb: "recipe"; name: string; result: Loose; env?: Record<string, string> };
+  | { bb: "recipe"; name: string; result: Loose; command?: string; env?: Record<string, string> };
 
 /** A command that a recipe has run. */
 export interface ProbeRecord {
@@ -42,6 +44,8 @@ export interface ProbeRecord {
   stdout: string;
   stderr: string;
   code: number | null;
+  /** It stands for the launch before it, which a recorder leaves out. */
+  isLaunch?: true;
 }
 
 /** One line of a transcript. */

@@ -1,5 +1,5 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
-import type { AgentRecord, ProbeRecord } from "../../src/runtime/trace.js";
+import type { AgentRecord } from "../../src/runtime/trace.js";
 
 export interface Prompts {
   hello: string;
@@ -21,7 +21,6 @@ export interface Exchange {
 export interface Playback {
   opening: AgentRecord[];
   exchanges: Exchange[];
-  probes: ProbeRecord[];
 }
 
 export interface Fixture {
@@ -31,6 +30,8 @@ export interface Fixture {
   fakeService?: string;
   /** Tests can run the bridge as it is: it has a fake, or is a module that needs none. */
   hasFake?: boolean;
+  /** The recipes that conformance would run, and that only a fake can answer. */
+  recipes?: string[];
   playback?: Playback;
   prompts: Prompts;
 }

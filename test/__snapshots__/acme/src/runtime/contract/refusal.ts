@@ -6,6 +6,7 @@ export type RefusalKind =
   | "unknown-method"
   | "invalid-params"
   | "missing-executable"
+  | "signed-out"
   | "stale-turn"
   | "unrestorable"
   | "no-checkpoints"

@@ -55,6 +55,10 @@ export interface Scope {
   kept: Dictionary;
   /** A fresh id for a message. */
   uid: () => string;
+  /** The agent has a prompt, and has not ended its turn. */
+  running?: boolean;
+  /** Where the agent finds bb's tools. Absent when bb offers none. */
+  mcp?: { url: string; token: string };
 }
 
 export interface Image {

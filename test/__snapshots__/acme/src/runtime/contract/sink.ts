@@ -111,6 +111,8 @@ export interface Approval {
   place: Place;
   row: Row;
   reason?: string;
+  /** The user may allow it for the session. */
+  canRemember?: boolean;
   reply: Reply;
 }
 
@@ -144,7 +146,7 @@ export interface ToolAnswer {
 /** One thread's way to bb. */
 export interface Sink {
   report(reports: Report[]): void;
-  approve(approval: Approval): Promise<boolean>;
+  approve(approval: Approval): Promise<boolean | "session">;
   /** The chosen values by question id, or undefined if the user gave none. */
   ask(questionnaire: Questionnaire): Promise<Record<string, string[]> | undefined>;
   callTool(call: { id: string; name: string; args: unknown }): Promise<ToolAnswer>;

@@ -1,4 +1,5 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
+import type { ProbeRecord } from "../trace.js";
 import type { Environment } from "../transport/transport.js";
 
 export interface ProbeContext {
@@ -10,6 +11,8 @@ export interface ProbeContext {
   checkUpdates?: boolean;
   /** The agent's key was refused, and no turn has succeeded since. */
   isSignedOut?: boolean;
+  /** In a replay: the answers that requests had. */
+  recorded?: ProbeRecord[];
 }
 
 export interface SessionContext extends ProbeContext {

@@ -42,7 +42,8 @@ export class ThreadTools implements BbTools {
   /** True if this is a call to one of bb's tools, which gets its row when it arrives. */
   announce({ id, name, input }: CallFields): boolean {
     if (this.toolOf(name) === undefined) return false;
-    this.ledger()?.announced.set(toLabel(id) ?? "", { name, input });
+    const [key, announced] = [toLabel(id) ?? "", this.ledger()?.announced];
+    announced?.set(key, { ...announced.get(key), name, input });
     return true;
   }
 
@@ -60,7 +61,8 @@ export class ThreadTools implements BbTools {
     ledger.announced.set(id, { ...call, isSettled: id !== "" });
     const at = fields.denied ? -1 : ledger.arrived.indexOf(tool);
     if (at >= 0) ledger.arrived.splice(at, 1);
-    return at < 0 && (fields.denied || fields.failed) ? call : true;
+    const isDoubtful = String(call.name).startsWith(`${tool}(`);
+    return at < 0 && (fields.denied || fields.failed || isDoubtful) ? call : true;
   }
 
   readonly call = async (name: string, args: unknown): Promise<ToolAnswer> => {
@@ -86,11 +88,14 @@ export class ThreadTools implements BbTools {
     return answer;
   };
 
-  /** Agents name a tool of the MCP server "bb" in ways such as `bb.x` and `mcp__bb__x`. */
+  /** Agents name a tool of the server "bb" in ways such as `mcp__bb__x`, `x (bb MCP Server)` and `x(…)`. */
   private toolOf(name: unknown): string | undefined {
     if (typeof name !== "string" || this.list.length === 0) return undefined;
-    const tool = /^(?:mcp[\W_]+)?bb[\W_]+(.+)/.exec(name)?.[1];
-    return this.list.find((offered) => offered.name === tool)?.name;
+    const rest = /^[\W_]*((mcp|tool)[\W_]+)*bb([\W_]+(mcp|server))*[\W_]*$/i;
+    return this.list.find(
+      ({ name: tool }) =>
+        name.startsWith(`${tool}(`) || (name.includes(tool) && rest.test(name.replace(tool, " "))),
+    )?.name;
   }
 
   private ledger(): Ledger | undefined {

@@ -63,7 +63,7 @@ export class Launcher {
 
   async start(prompt: Prompt): Promise<Launch> {
     const { scope, signal, conversation } = this.parts;
-    const launch = new Launch(this.parts);
+    const launch = new (this.parts.provider.Launch ?? Launch)(this.parts);
     const latest = {
       launch,
       isResuming: conversation.hasAgentSession,
@@ -112,7 +112,8 @@ export class Launcher {
   private choicesOnly(): Scope {
     const { scope } = this.parts;
     const session = { ...scope.session, id: "", resumeId: "", forkOf: "", forkAt: "" };
-    return { ...scope, session, vars: {}, kept: {}, uid: () => "" };
+    const mcp = { url: "", token: "" };
+    return { ...scope, session, vars: {}, kept: {}, uid: () => "", running: false, mcp };
   }
 
   private context(scope: Scope, prompt: Prompt): LaunchContext {

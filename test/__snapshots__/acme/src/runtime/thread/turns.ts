@@ -171,6 +171,7 @@ export class Turns {
   /** From here on neither the agent nor a timer can end the turn, and nothing waits for the user. */
   disown(): void {
     this.cancelPending();
+    this.parts.scope.running = false;
     if (this.turn) this.turn.phase = { is: "unowned" };
     this.parts.interactions.refuseAll();
   }

@@ -106,7 +106,7 @@ export class LaunchVerbs implements Say.Verbs {
     const id = toLabel(fields.id) ?? "";
     if (this.parts.bbTools.announce(fields)) return this.launch.ignore(id);
     this.launch.ignored.delete(id);
-    this.rows().call(fields, this.parentId);
+    this.rows().announce(fields, this.parentId);
   }
 
   output(fields: Say.OutputFields): void {
@@ -116,6 +116,7 @@ export class LaunchVerbs implements Say.Verbs {
   approve(fields: Say.ApproveFields): void {
     const { scope, turns, interactions } = this.parts;
     const id = toLabel(fields.id);
+    if (id !== undefined && this.parts.bbTools.announce(fields)) this.launch.ignore(id);
     const hasOwnRow = id === undefined || this.launch.ignored.has(id);
     if (hasOwnRow && !fields.alwaysAsk && allowsAll(scope.options))
       return this.answer(fields.reply, decided(true));

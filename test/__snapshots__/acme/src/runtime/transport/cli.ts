@@ -34,8 +34,8 @@ export interface LaunchScope extends PromptScope {
   files: Record<string, string | undefined>;
   /** The folder that holds copies of attachments from outside the workspace. */
   attachments?: string;
-  /** Absent when bb offers no tools. */
-  mcp?: Pick<McpEndpoint, "url" | "token">;
+  /** For an agent that is a server. */
+  server?: { secret: string; port?: number };
 }
 
 export interface Launch {
@@ -77,12 +77,12 @@ function cliTransport(cli: Cli, isPerTurn: boolean): CliTransport {
     check: (env, cwd) => void requireExecutable(cli, env, cwd),
     signature: (context) => signature(cli, context),
     sweep: ({ id }) => endMarked(id),
-    launch: (context, listener) => launch(cli, isPerTurn, context, listener),
+    launch: (context, listener) => launchCli(cli, isPerTurn, context, listener),
   };
 }
 
 function signature(cli: Cli, { scope, prompt, env, bbTools }: LaunchContext): string {
-  const view = { ...scope, prompt, files: {}, attachments: "", mcp: { url: "", token: "" } };
+  const view = { ...scope, prompt, files: {}, attachments: "" };
   const files = cli.files?.(view) ?? {};
   view.files = files;
   return JSON.stringify([
@@ -96,20 +96,21 @@ function signature(cli: Cli, { scope, prompt, env, bbTools }: LaunchContext): st
   ]);
 }
 
-async function launch(
+export async function launchCli(
   cli: Cli,
   isPerTurn: boolean,
   context: LaunchContext,
   listener: Listener,
+  server?: LaunchScope["server"],
 ): Promise<Link> {
   const { scope, bbTools, scratch } = context;
   // The agent is still of use without bb's tools.
   const serving = bbTools.list.length > 0 ? cli.serveBbTools?.(bbTools) : undefined;
-  const mcp = await serving?.catch((error) => void context.warn(messageOf(error)));
+  const mcp = await serving?.catch((error): undefined => void context.warn(messageOf(error)));
   try {
     context.signal.throwIfAborted();
     noteSecrets({ BB_TOOLS_TOKEN: mcp?.token });
-    const { view, files, ...planned } = planLaunch(cli, context, { mcp });
+    const { view, files, ...planned } = planLaunch(cli, context, { mcp, server });
     let { args, env }: Launch = { ...planned, env: { ...context.env, ...planned.env } };
     if (cli.prepare) ({ args, env } = await cli.prepare({ args, env }, view));
     context.signal.throwIfAborted();
@@ -120,11 +121,15 @@ async function launch(
       [MARK_VARIABLE]: scratch.id,
     });
     const spawn = [cli.command, ...planned.args];
-    trace({ spawn, files, env: { ...env, BB_TOOLS_TOKEN: mcp?.token } });
+    trace({
+      spawn,
+      files,
+      env: { ...env, BB_TOOLS_TOKEN: mcp?.token, SERVER_SECRET: server?.secret },
+    });
     return new Child(child, listener, {
       closesStdin: isPerTurn && !cli.keepsStdin,
       interruptSignal: cli.interruptSignal ?? "SIGINT",
-      cleanUp: mcp?.close,
+      mcp,
     });
   } catch (error) {
     mcp?.close();
@@ -136,7 +141,7 @@ async function launch(
 export function planLaunch(
   cli: Cli,
   { scope, prompt, scratch }: LaunchContext,
-  endpoints: Pick<LaunchScope, "mcp">,
+  endpoints: Pick<LaunchScope, "mcp" | "server">,
 ): { view: LaunchScope; args: string[] } & Record<"env" | "files", Record<string, string>> {
   const attachments = cli.takesAttachments ? scratch.folder("attachments") : undefined;
   const view: LaunchScope = { ...scope, ...endpoints, prompt, attachments, files: {} };

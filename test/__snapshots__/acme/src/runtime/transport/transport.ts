@@ -53,6 +53,8 @@ export interface LaunchContext {
 export type Closing = "interrupt" | "wind-down" | "drain";
 
 export interface Link {
+  /** Where this launch finds bb's tools. */
+  readonly mcp?: Scope["mcp"];
   send(message: unknown): void;
   /** The prompt has been sent. */
   prompted(): void;
@@ -63,6 +65,8 @@ export interface Link {
 export interface Transport {
   /** Each launch serves one prompt. */
   isPerTurn: boolean;
+  /** The agent makes no requests of its own, whatever its events look like. */
+  isOneWay?: boolean;
   /** Throws a Refusal if the agent cannot be started. */
   check(env: Environment, cwd: string): void;
   /** Differs exactly when a running agent would have to be started anew. */

@@ -27,7 +27,7 @@ const everyLine: Rule = {
 export const RULES: Rule[] = [...protocolRules, ...sessionRules, everyLine];
 
 export function sessionOf(
-  { prompts }: Fixture,
+  { prompts, playback, recipes }: Fixture,
   cwd: string,
   icons: ConformanceSession["icons"],
 ): ConformanceSession {
@@ -37,6 +37,7 @@ export function sessionOf(
     zeroWorkPromptInput: prompts.silent ? textInput(prompts.silent) : undefined,
     interruptiblePromptInput: prompts.hang ? textInput(prompts.hang) : undefined,
     icons,
+    without: playback && recipes,
   };
 }
 
@@ -55,7 +56,7 @@ export function runConformance(
     thread: { threadId: "thr_conformance_1", providerThreadId: "unknown" },
   };
   return runChecks(
-    RULES.map((rule) => [
+    RULES.filter(({ id }) => !session.without?.some((name) => id.includes(name))).map((rule) => [
       rule.id,
       () => (!rule.applies || rule.applies(run) ? rule.check(run) : NO_RESULT),
     ]),

@@ -11,6 +11,8 @@ export interface ConformanceSession {
   /** Must keep a turn open until it is stopped. */
   interruptiblePromptInput?: Dictionary[];
   options?: Dictionary;
+  /** Recipes that cannot run. Their rules are left out. */
+  without?: string[];
   icons?: { pluginId: string; names: string[] };
 }
 

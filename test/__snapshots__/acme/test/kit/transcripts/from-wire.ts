@@ -74,7 +74,12 @@ export class WireReader {
         const problem = delta.status === "failed" ? this.failure : undefined;
         return delta.providerTurnId
           ? undefined
-          : { kind: "turnEnd", status: delta.status, problem };
+          : {
+              kind: "turnEnd",
+              status: delta.status,
+              problem,
+              checkpoint: delta.providerCheckpointId,
+            };
       }
       case "extension.state":
         return { kind: "state", extension: delta.extensionKind, payload: delta.payload };

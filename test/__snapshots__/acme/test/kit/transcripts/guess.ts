@@ -17,15 +17,19 @@ export class Guesser {
   /** The strictest mode, so that every approval shows. */
   private readonly choices: Choices;
   /** The prompt is on the command line or the first thing on stdin, or the transcript shows none. */
-  private readonly promptsAtLaunch: boolean;
-  private isStopped = true;
+  protected promptsAtLaunch: boolean;
+  protected isStopped = true;
   /** A process that has started, and whose prompt is still being read. */
   private starting?: { argv: string[]; stdin: string[] };
   private work?: Promise<unknown>;
 
   constructor(provider: Provider, lines: TranscriptLine[], onReports?: Sink["report"]) {
     const transport = { ...provider.transport, signature: () => "" };
-    const link = { send() {}, prompted() {}, async close() {} };
+    const link = {
+      send: (message: unknown) => this.sent(message),
+      prompted() {},
+      async close() {},
+    };
     const mode = PERMISSION_MODES.find((each) => provider.permissionModes.includes(each));
     const isPrompt = ({ record }: TranscriptLine): boolean =>
       "in" in record && !!recognise(provider.send.prompt, record.in);
@@ -56,6 +60,8 @@ export class Guesser {
     await this.player.thread?.stop();
   }
 
+  protected sent(_message: unknown): void {}
+
   private async spawn(argv: string[]): Promise<void> {
     if (!this.provider.transport.isPerTurn || this.isStopped) await this.open();
     if (this.promptsAtLaunch) this.starting = { argv, stdin: [] };
@@ -85,7 +91,7 @@ export class Guesser {
     );
   }
 
-  private async hear(line: string): Promise<void> {
+  protected async hear(line: string): Promise<void> {
     // An approval reaches the sink a moment after its line.
     await nextTask();
     const { send } = this.provider;
@@ -103,7 +109,7 @@ export class Guesser {
     await nextTask();
   }
 
-  private async prompt(text: string): Promise<void> {
+  protected async prompt(text: string): Promise<void> {
     if (this.isStopped) await this.open();
     const { player, choices } = this;
     const { thread } = player;
@@ -117,7 +123,7 @@ export class Guesser {
     );
   }
 
-  private interrupt(): void {
+  protected interrupt(): void {
     const { thread } = this.player;
     if (!thread || thread.phase === "idle") return;
     this.isStopped = true;

@@ -29,26 +29,39 @@ function start({ opening, exchanges }: Playback, listener: Listener): Link {
   const stderr: string[] = [];
   /** What the bridge now calls each id of the recording. */
   const ids = new Map<unknown, unknown>();
-  let [last, isGone] = [-1, false];
-  const play = (records: AgentRecord[]): void =>
+  let last: Exchange | undefined;
+  let isGone = false;
+  const play = (records: AgentRecord[], isRecorded = true): void =>
     void setImmediate(() => {
       for (const record of records) {
         if (isGone) return;
         isGone = "exit" in record;
-        playTo(listener, "out" in record ? { out: renamed(record.out, ids) } : record, stderr);
+        playTo(
+          listener,
+          isRecorded && "out" in record ? { out: renamed(record.out, ids) } : record,
+          stderr,
+        );
       }
     });
   play(opening);
   return {
     send(message) {
       const line = typeof message === "string" ? message : JSON.stringify(message);
-      const exchange = line.includes(HANG) ? undefined : closest(exchanges, line, last);
-      if (!exchange) return;
-      last = exchanges.indexOf(exchange);
+      const { id, method } = parseJson(line) ?? {};
+      const known = exchanges.filter(({ sent }) => parseJson(sent)?.method === method);
+      if (line.includes(HANG)) return;
+      const exchange = closest(known, line, known.indexOf(last as Exchange), method ? 0 : ALIKE);
+      // A request that was never recorded, such as one to resume, is granted.
+      if (!exchange)
+        return void (
+          method &&
+          id !== undefined &&
+          play([{ out: JSON.stringify({ id, result: {} }) }], false)
+        );
+      last = exchange;
       const now = line.match(UUID);
-      exchange.sent.match(UUID)?.forEach((id, at) => ids.set(id, now?.[at] ?? id));
-      const [before, after] = [parseJson(exchange.sent), parseJson(line)];
-      if (before?.method) ids.set(before.id, after?.id);
+      exchange.sent.match(UUID)?.forEach((uuid, at) => ids.set(uuid, now?.[at] ?? uuid));
+      if (method) ids.set(parseJson(exchange.sent).id, id);
       play(exchange.heard);
     },
     prompted() {},
@@ -64,19 +77,20 @@ function renamed(line: string, ids: Map<unknown, unknown>): string {
 }
 
 /** Of equals, the first after `last`. */
-function closest(exchanges: Exchange[], line: string, last: number): Exchange | undefined {
+function closest(
+  exchanges: Exchange[],
+  line: string,
+  last: number,
+  least: number,
+): Exchange | undefined {
   const wordsOf = (text: string): Set<string> => new Set(text.replace(UUID, "").match(/[\w/]+/g));
   const words = wordsOf(line);
   const inTurn = [...exchanges.slice(last + 1), ...exchanges.slice(0, last + 1)];
   const scores = inTurn.map(({ sent }) => {
     const theirs = [...wordsOf(sent)];
     const shared = theirs.filter((word) => words.has(word)).length;
-    const isSameMethod = parseJson(sent)?.method === parseJson(line)?.method;
-    return (
-      (2 * shared) / (theirs.length + words.size) +
-      (isSameMethod && parseJson(line)?.method ? 1 : 0)
-    );
+    return (2 * shared) / (theirs.length + words.size);
   });
-  const best = Math.max(ALIKE, ...scores);
+  const best = Math.max(least, ...scores);
   return inTurn[scores.indexOf(best)];
 }

@@ -35,10 +35,10 @@ export class RecipePlayer {
     if (!("bb" in record)) return undefined;
     const probes = this.probes.splice(0);
     if (record.bb !== "recipe" || record.name === "fork") return undefined;
-    const { name, result, env } = record;
+    const { name, result, env, command } = record;
     // One that ran no command is a hook, which may reach for anything.
     const recipe = probes.length > 0 ? this.recipes?.[EXPORTS[name] ?? ""] : undefined;
-    return Promise.resolve(recipe ? run(recipe, probes, env) : result).then((answer) =>
+    return Promise.resolve(recipe ? run(recipe, probes, env, command) : result).then((answer) =>
       this.timeline.note({ kind: "recipe", name, result: answer }),
     );
   }
@@ -48,10 +48,19 @@ async function run(
   recipe: Recipe<unknown, never>,
   probes: ProbeRecord[],
   variables: object | undefined,
+  command: string | undefined,
 ): Promise<unknown> {
   const cwd = mkdtempSync(join(tmpdir(), "bb-provider-test-"));
   try {
-    return await recipe({ cwd, env: { ...variables, ...installRecorded(cwd, probes) } } as never);
+    const env = {
+      ...variables,
+      ...installRecorded(
+        cwd,
+        probes.filter(({ isLaunch }) => !isLaunch),
+        command,
+      ),
+    };
+    return await recipe({ cwd, env, recorded: probes } as never);
   } catch (error) {
     return { error: messageOf(error) };
   } finally {

@@ -29,17 +29,16 @@ export async function withAgent(
   provider: Provider,
 ): Promise<Fixture | undefined> {
   if (fixture.hasFake) return fixture;
-  const transcripts = transcriptNames().map(readTranscript);
-  const runs = await Promise.all(transcripts.map((lines) => firstTurn(provider, lines)));
+  const turns = await Promise.all(
+    transcriptNames().map((name) => firstTurn(provider, readTranscript(name))),
+  );
   const rank = ({ lines, isExact }: Turn): number => lines.length + (isExact ? 0 : 1e9);
-  const [hello] = runs.flatMap(({ turn }) => turn ?? []).sort((a, b) => rank(a) - rank(b));
+  const [hello] = turns.flatMap((turn) => turn ?? []).sort((a, b) => rank(a) - rank(b));
   if (!hello) return undefined;
   const { opening, exchanges } = split(hello.lines);
-  const handshakes = runs.flatMap(({ handshake }) => split(handshake).exchanges);
-  const probes = transcripts.flat().flatMap(({ record }) => ("probe" in record ? record : []));
   const playback: Playback = provider.transport.isPerTurn
-    ? { opening: [...opening, ...exchanges.flatMap(({ heard }) => heard)], exchanges: [], probes }
-    : { opening, exchanges: [...exchanges, ...handshakes], probes };
+    ? { opening: [...opening, ...exchanges.flatMap(({ heard }) => heard)], exchanges: [] }
+    : { opening, exchanges };
   return { ...fixture, playback, prompts: { hello: hello.prompt, hang: HANG } };
 }
 
@@ -49,26 +48,16 @@ interface Turn {
   isExact: boolean;
 }
 
-/** The first turn, if it had a reply and asked nothing, and all that passed before any prompt. */
-async function firstTurn(
-  provider: Provider,
-  lines: TranscriptLine[],
-): Promise<{ turn?: Turn; handshake: TranscriptLine[] }> {
-  const handshake: TranscriptLine[] = [];
-  let [count, endsAt, isGreeting] = [0, 0, true];
-  const onLine = (line: TranscriptLine): void => {
-    count++;
-    isGreeting ||= "spawn" in line.record && !provider.transport.isPerTurn;
-    if (isGreeting) handshake.push(line);
-  };
+/** All up to the end of the first turn, if that had a reply and asked nothing. */
+async function firstTurn(provider: Provider, lines: TranscriptLine[]): Promise<Turn | undefined> {
+  const isExact = lines.some(({ record }) => "bb" in record);
+  // Another client's requests are no answer to this bridge's.
+  if (!isExact && "Launch" in provider) return undefined;
+  let [count, endsAt] = [0, 0];
   const onReports = (reports: Report[]): void => {
-    if (isGreeting && reports.some(({ kind }) => kind === "turnOpen")) {
-      isGreeting = false;
-      handshake.pop();
-    }
     if (reports.some(({ kind }) => kind === "turnEnd")) endsAt ||= count;
   };
-  const { entries } = await replay(provider, lines, { onLine, onReports });
+  const { entries } = await replay(provider, lines, { onLine: () => count++, onReports });
   const end = entries.find((entry) => entry.kind === "turnEnd");
   const shown = end ? entries.slice(0, entries.indexOf(end)) : [];
   const having = (...kinds: string[]): number =>
@@ -79,16 +68,15 @@ async function firstTurn(
     having("message") > 0 &&
     having("prompt") === 1 &&
     having("approval", "questions", "retry", "opened") === 0;
-  if (!isPlain || prompt === undefined) return { handshake };
+  if (!isPlain || prompt === undefined) return undefined;
   // A turn's end is reported a moment late, and the agent's lines that follow it do no harm.
   const isNext = ({ record }: TranscriptLine, at: number): boolean =>
     at >= endsAt - 1 && !("out" in record || "err" in record || (at < endsAt && "exit" in record));
   const next = lines.findIndex(isNext);
-  const isExact = lines.some(({ record }) => "bb" in record);
-  return { turn: { prompt, lines: next < 0 ? lines : lines.slice(0, next), isExact }, handshake };
+  return { prompt, lines: next < 0 ? lines : lines.slice(0, next), isExact };
 }
 
-function split(lines: TranscriptLine[]): Omit<Playback, "probes"> {
+function split(lines: TranscriptLine[]): Playback {
   const all: Exchange[] = [{ sent: "", heard: [] }];
   for (const { record } of lines) {
     if ("in" in record || "spawn" in record)

@@ -9,7 +9,7 @@ import { Scratch } from "../../../src/runtime/transport/scratch.js";
 import type { LaunchContext, Link } from "../../../src/runtime/transport/transport.js";
 import type { Dictionary, Loose } from "../../../src/runtime/values.js";
 import { Player } from "./player.js";
-import { ATTACHMENT, Comparison, launchRecords } from "./sent.js";
+import { ATTACHMENT, Comparison, launchRecords, mcpOf } from "./sent.js";
 import type { TranscriptLine } from "./transcript.js";
 
 export class Repeater {
@@ -43,7 +43,7 @@ export class Repeater {
   play(record: TraceRecord, line: number): Promise<unknown> | undefined {
     const { player, comparison } = this;
     if ("out" in record) return void player.hear({ out: comparison.asNow(record.out) });
-    if ("err" in record) return void player.hear(record);
+    if ("err" in record || "broken" in record) return void player.hear(record);
     // What the lines so far have set going comes first.
     return nextTask().then(async () => {
       // The launch before this one was given up on, and has no exit.
@@ -80,6 +80,7 @@ export class Repeater {
     this.context = context;
     for (const record of launchRecords(this.provider.transport, context)) comparison.sent(record);
     return {
+      mcp: mcpOf(this.provider.transport, context),
       send(message) {
         if (!isGone)
           comparison.sent({ in: typeof message === "string" ? message : JSON.stringify(message) });

@@ -13,6 +13,8 @@ import type { TranscriptLine } from "./transcript.js";
 export interface ReplayOptions {
   /** Without them, a recipe's recorded answer is shown. */
   recipes?: Recipes;
+  /** For a transcript with no side of bb's, where the agent answers requests. */
+  RequestGuesser?: typeof Guesser;
   /** Called before each line is played. */
   onLine?: (line: TranscriptLine) => void;
   onReports?: Sink["report"];
@@ -55,9 +57,9 @@ async function repeat(
 async function guess(
   provider: Provider,
   lines: TranscriptLine[],
-  { onLine, onReports }: ReplayOptions,
+  { onLine, onReports, RequestGuesser = Guesser }: ReplayOptions,
 ): Promise<Replayed> {
-  const guesser = new Guesser(provider, lines, onReports);
+  const guesser = new ("Launch" in provider ? RequestGuesser : Guesser)(provider, lines, onReports);
   const [first, last] = [lines[0], lines.at(-1)];
   const isCut = last && !("exit" in last.record);
   if (first && !("spawn" in first.record)) await guesser.play({ spawn: [] });
