@@ -17,7 +17,7 @@ test("every key has a description", () => {
   const keysOf = (node) =>
     typeof node === "object" && node
       ? [
-          ...(node.type === "object" ? Object.entries(node.properties ?? {}) : []),
+          ...([node.type].flat().includes("object") ? Object.entries(node.properties ?? {}) : []),
           ...Object.values(node).flatMap(keysOf),
         ]
       : [];
