@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { draftSpec } from "../../generators/infer/draft.js";
+import { inferSpec } from "../../generators/infer/infer.js";
 import { capture } from "../../generators/run/capture.js";
 import { readTranscripts, refuseOverwrite } from "../files.js";
 import { plural, print, printJson, safe } from "../terminal/output.js";
@@ -14,8 +14,8 @@ export async function run({
   refuseOverwrite(out, force);
   const [command, ...args] = positionals;
   if (isCommand && !command) throw new UsageError("Give the agent's command after --run --.");
-  const spec = draftSpec(
-    isCommand && command ? [capture(command, args)] : await readTranscripts(positionals),
+  const spec = await inferSpec(
+    isCommand && command ? [await capture(command, args)] : await readTranscripts(positionals),
   );
   const unsure = [...spec.matchAll(/^ *# UNSURE: (.*)/gm)].map(([, doubt]) => doubt);
   if (out !== undefined) {

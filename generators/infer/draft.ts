@@ -1,134 +1,122 @@
-// Drafts a spec from transcripts, going only by the shapes of lines and the meanings of fields.
+// Drafts a spec from what was observed of an agent.
 import { basename } from "node:path";
 import { isReservedProviderId } from "../../schema/checks/names.js";
-import { inputError } from "../../schema/problem.js";
 import { shorten } from "../../templates/runtime/values.js";
 import type { TranscriptLine } from "../../templates/testing/transcripts/transcript.js";
 import { SCHEMA_LINE } from "../project/file-names.js";
 import { titleCase } from "../render/model.js";
 import type { Transcript } from "../run/transcripts.js";
-import { findEndings, findInlineErrors, findSession, findUsage } from "./bookkeeping.js";
-import { findCalls } from "./calls.js";
+import { findCalls } from "./dialect/calls.js";
+import type { Call } from "./dialect/calls.js";
+import { findEndings } from "./dialect/endings.js";
+import { findText } from "./dialect/text.js";
+import { draftTools } from "./dialect/tools.js";
+import { draftTurns } from "./dialect/turns.js";
+import { findUsage } from "./dialect/usage.js";
 import { draftEvents } from "./events.js";
-import { withoutKeys } from "./keys.js";
-import { findApprovals, findLaunch } from "./launch.js";
-import type { Launch } from "./launch.js";
-import { eventOf, observe } from "./observe.js";
-import type { Observed } from "./observe.js";
+import type { DraftRow, Guess, Refuted } from "./guess.js";
+import { findApprovals } from "./launch/approvals.js";
+import { findLaunch } from "./launch/launch.js";
+import type { Launch } from "./launch/launch.js";
+import { eventOf, observe } from "./lines/observe.js";
+import type { Observed } from "./lines/observe.js";
+import { groupBy } from "./lines/shapes.js";
 import { block, doubt } from "./print.js";
 import { conditionsOf, draftRows } from "./rows.js";
-import type { DraftRow } from "./rows.js";
-import { groupBy } from "./shapes.js";
-import { findText } from "./text.js";
-import { draftTool } from "./tools.js";
 
 const KEY_DOUBT =
   "A key stood where the [placeholder] is. Take it out, and give the agent its key with `bb machine env set NAME`.";
 
-interface Reading {
+export const CLEAN_EXIT: DraftRow["row"] = { on: "exit", when: { code: 0 }, end: "completed" };
+
+export interface Reading {
   launch: Launch;
+  guesses: Guess[];
+  calls: Call[];
   rows: DraftRow[];
   tools: object;
+  events: object;
 }
 
-function read({ runs, lines }: Observed): Reading {
-  const session = findSession(runs);
-  const launch = findLaunch(runs, session.ids);
-  const approvals = findApprovals(runs);
-  const calls = findCalls(lines, approvals.asking);
-  const claimed = new Set([
-    ...calls.claimed,
-    ...[...approvals.asking].flatMap((line) => line.nodes),
-  ]);
-  const text = findText(lines, claimed, launch.prompts);
-  const content = new Set(
-    [...text, ...calls.guesses].flatMap(({ nodes }) => nodes.map((node) => node.line)),
-  );
-  const { guesses: ends, endings } = findEndings(runs, content);
-  if (launch.needsSession)
-    for (const { verbs } of session.guesses)
-      Object.assign(verbs, { keep: { session: verbs.session }, ready: verbs.session });
-
-  const guesses = [
-    ...text,
-    ...calls.guesses,
-    ...approvals.guesses,
-    ...session.guesses,
-    ...findUsage(lines, endings),
-    ...ends,
+export function read(observed: Observed, refuted: Refuted): Reading {
+  const { runs, lines } = observed;
+  const { asking, ...approvals } = findApprovals(runs);
+  const { calls, claimed, ...ofCalls } = findCalls(lines, asking, refuted);
+  const held = [
+    ...asking,
+    ...calls.flatMap(({ node, end }) => (end?.codes.denied ? node.line : [])),
   ];
-  const rows = draftRows([...guesses, ...findInlineErrors(lines, guesses)], lines);
+  const launch = findLaunch(runs, new Set(held.map(({ turn }) => turn)));
+  if (launch.agent.transport === "acp")
+    return { launch, guesses: [], calls: [], rows: [], tools: {}, events: {} };
+
+  for (const node of [...asking].flatMap((line) => line.nodes)) claimed.add(node);
+  const text = findText(lines, claimed, launch.prompts, refuted);
+  const work = [...text, ...ofCalls.guesses];
+  const content = new Set(work.flatMap(({ nodes }) => nodes.map((node) => node.line)));
+  const endings = findEndings(observed, content, refuted);
+  const turns = draftTurns(observed, endings, content);
+  const usage = findUsage(
+    lines,
+    new Set(endings.flatMap(({ nodes, test }) => (test ? [] : nodes[0].line.shape))),
+  );
+  const guesses = [...work, ...approvals.guesses, ...launch.guesses, ...usage, ...turns.guesses];
+  const rows = [...draftRows(guesses, lines), ...turns.rows];
+  if (
+    endings.length === 0 ||
+    (launch.agent.transport === "per-turn" && endings.some(({ test }) => test))
+  ) {
+    const doubts =
+      endings.length > 0 ? [] : ["No line is sure to end a turn, so a clean exit does."];
+    rows.push({ row: CLEAN_EXIT, doubts });
+  }
   if (text.length === 0 && runs.some((run) => run.hasPlainText)) {
     rows.push({
       row: { on: "text", message: { delta: '=event.text + "\\n"' } },
       doubts: ["No JSON line holds a reply, so plain lines are taken for it."],
     });
   }
-  if (endings.size === 0) {
-    rows.push({
-      row: { on: "exit", when: { code: 0 }, end: "completed" },
-      doubts: ["No line seems to end a turn, so a clean exit does."],
-    });
-  }
-  const tools = Object.fromEntries(
-    [...calls.inputs]
-      .map(([name, input]) => [name, draftTool(name, input)])
-      .filter(([name, tool]) => tool && name !== "__proto__"),
-  );
-  return { launch, rows, tools };
+  const events = draftEvents(lines, new Set(guesses.map(({ nodes }) => nodes[0].line.shape.key)));
+  return { launch, guesses, calls, rows, tools: draftTools(calls), events };
 }
 
 const printRow = ({ row, doubts }: DraftRow, indent: string): string[] => [
-  ...doubts.flatMap((text) => doubt(text, indent)),
+  ...doubt(doubts, indent),
   ...block([row], indent),
 ];
 
-export function draftSpec(transcripts: Transcript[]): string {
-  const observed = observe(withoutKeys(transcripts));
-  if (observed.lines.length === 0 && !observed.runs.some((run) => run.hasPlainText)) {
-    throw inputError(
-      "The agent printed nothing on stdout here, so there is nothing to learn from.",
-      { file: transcripts[0]?.file },
-    );
-  }
-  const { launch, rows, tools } = read(observed);
+const section = (name: string, about: string, body: string[]): string[] =>
+  body.length > 0 ? ["", `# ${about}`, `${name}:`, ...body] : [];
+
+export function printDraft({ launch, rows, tools, events }: Reading): string {
   const word = basename(launch.agent.command)
     .toLowerCase()
     .replace(/\.\w+$/, "")
     .replace(/[^a-z0-9]+/g, "-")
-    .replace(/^-|-$/g, "")
-    .slice(0, 50);
+    .slice(0, 50)
+    .replace(/^-|-$/g, "");
   const id = word.length < 2 || isReservedProviderId(word) ? `my-${word || "agent"}` : word;
-  const models = launch.model?.trim() ? [{ id: launch.model }] : undefined;
-  const events = draftEvents(
-    observed.lines,
-    new Set(rows.flatMap(({ shape, row }) => (Object.keys(row).length > 2 && shape?.key) || [])),
-  );
-  const section = (name: string, about: string, body: string[]): string[] =>
-    body.length > 0 ? ["", `# ${about}`, `${name}:`, ...body] : [];
+  const isAcp = launch.agent.transport === "acp";
+  const offered = isAcp
+    ? {}
+    : { permissionModes: ["full"], models: launch.model && [{ id: launch.model }] };
+  const agent = Object.entries(launch.agent).flatMap(([key, value]) => {
+    const hasKey = /\[(?!true\]|false\]|null\])[A-Za-z]\w*\]/.test(JSON.stringify(value ?? ""));
+    const doubts = [...(launch.doubts[key] ?? []), ...(hasKey ? [KEY_DOUBT] : [])];
+    return [...doubt(doubts, "  "), ...block({ [key]: value }, "  ")];
+  });
   return `${[
     SCHEMA_LINE,
     "# Drafted from transcripts. Check each UNSURE, and see the effect of an edit with `replay`.",
     "specVersion: 1",
     ...section(
       "provider",
-      "Only full is offered: a stricter mode needs a flag or an approve row that you have checked.",
-      block({ id, name: titleCase(id), permissionModes: ["full"], models }, "  "),
+      isAcp
+        ? "The agent speaks the Agent Client Protocol, so it needs no dialect."
+        : "Only full is offered: a stricter mode needs a flag or an approve row that you have checked.",
+      block({ id, name: titleCase(id), ...offered }, "  "),
     ),
-    ...section(
-      "agent",
-      "How the agent starts, and what it is sent.",
-      Object.entries(launch.agent).flatMap(([key, value]) => [
-        ...doubt(launch.doubts[key], "  "),
-        ...doubt(
-          /\[[A-Za-z]\w*\]/.test(JSON.stringify(value ?? "").replace(/\[(true|false|null)\]/g, ""))
-            ? KEY_DOUBT
-            : undefined,
-          "  ",
-        ),
-        ...block({ [key]: value }, "  "),
-      ]),
-    ),
+    ...section("agent", "How the agent starts, and what it is sent.", agent),
     ...section(
       "tools",
       "How each tool is shown. One that is not listed gets a generic row.",
@@ -163,14 +151,14 @@ export function suggestRows(
   unmatched: Set<TranscriptLine>,
 ): Suggestion[] {
   const observed = observe(transcripts);
-  const { rows } = read(observed);
+  const { rows } = read(observed, new Set());
   const missed = transcripts.flatMap(({ file, lines }) =>
     lines
       .filter((line) => unmatched.has(line))
       .map((line) => ({ file, ...line, shape: observed.shapes.of(eventOf(line) ?? {}) })),
   );
   return groupBy(missed, ({ shape }) => shape.key).map((group) => {
-    const [{ file, line, record, shape }] = group as [(typeof missed)[number]];
+    const [{ file, line, record, shape }] = group;
     const drafted = rows.findLast((row) => row.shape === shape) ?? {
       row: conditionsOf(shape, "event"),
       doubts: [],

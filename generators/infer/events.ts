@@ -1,8 +1,9 @@
 // Drafts a JSON Schema for each kind of line that the dialect reads.
 import { isRecord } from "../../templates/runtime/values.js";
 import type { Dictionary } from "../../templates/runtime/values.js";
-import { groupBy } from "./shapes.js";
-import type { Line } from "./shapes.js";
+import { groupBy } from "./lines/shapes.js";
+import type { Line } from "./lines/shapes.js";
+import { looksLikeId } from "./lines/words.js";
 
 /** Deeper objects, and those with more keys, are left open. */
 const MAX_DEPTH = 2;
@@ -19,7 +20,7 @@ function schemaOf(values: unknown[], depth: number): Dictionary {
   const records = values.filter(isRecord);
   const keys = [...new Set(records.flatMap(Object.keys))];
   const isListed =
-    keys.length > 0 && keys.length <= MAX_KEYS && depth < MAX_DEPTH && !keys.includes("__proto__");
+    keys.length > 0 && keys.length <= MAX_KEYS && depth < MAX_DEPTH && !keys.some(looksLikeId);
   const fields = (): Dictionary =>
     Object.fromEntries(
       keys.map((key) => [
@@ -41,7 +42,7 @@ export function draftEvents(lines: Line[], read: Set<string>): Dictionary {
     Object.entries(shape.when).find(([path, value]) => !path.includes(".") && value !== true);
   const groups = groupBy(lines.filter(typeOf), (line) => JSON.stringify(typeOf(line)));
   const entries = groups.flatMap((group) => {
-    const [key, value] = typeOf(group[0] as Line) ?? [""];
+    const [key, value] = typeOf(group[0]) ?? [""];
     const schema = schemaOf(
       group.map((line) => line.value),
       0,

@@ -4,9 +4,11 @@ import type { TraceRecord } from "../../templates/runtime/trace.js";
 import { parseJson } from "../../templates/runtime/values.js";
 import { LOOKS_SECRET, withoutSecrets } from "../run/scrub.js";
 import type { Transcript } from "../run/transcripts.js";
-import { leavesOf } from "./observe.js";
+import { leavesOf } from "./lines/fields.js";
 
 const PLACEHOLDER = "YOUR_KEY";
+/** As --auth-type, whose value says how to sign in. */
+const NAMES_A_WAY = /auth.?(type|mode|method)$/i;
 
 function namedIn(record: TraceRecord): [string, unknown][] {
   if ("in" in record)
@@ -29,7 +31,7 @@ export function withoutKeys(transcripts: Transcript[]): Transcript[] {
   const records = transcripts.flatMap(({ lines }) => lines.map(({ record }) => record));
   const texts = records.flatMap((record) => Object.values(record).flat().map(String));
   const values = [
-    ...secretsIn(records.flatMap(namedIn)).keys(),
+    ...secretsIn(records.flatMap(namedIn).filter(([name]) => !NAMES_A_WAY.test(name))).keys(),
     ...texts.flatMap((text) => text.match(LOOKS_SECRET) ?? []),
   ];
   if (values.length === 0) return transcripts;

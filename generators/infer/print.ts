@@ -4,6 +4,12 @@ import { literal } from "../compile/code.js";
 
 const WIDTH = 100;
 
+/** Text that the spec would otherwise take for something else. */
+export const asLiteral = (text: string): string =>
+  /^(=|(event|it|input|session|prompt|options|files|mcp)\.\w)/.test(text)
+    ? `=${literal(text)}`
+    : text;
+
 function scalar(value: unknown): string {
   if (typeof value !== "string") return JSON.stringify(value);
   const isPlain =
@@ -43,6 +49,6 @@ export function block(value: object, indent: string): string[] {
   });
 }
 
-export function doubt(text: string | undefined, indent: string): string[] {
-  return text ? [`${indent}# UNSURE: ${text}`] : [];
+export function doubt(texts: string[], indent: string): string[] {
+  return [...new Set(texts)].map((text) => `${indent}# UNSURE: ${text}`);
 }

@@ -3,34 +3,32 @@ import { VERBS } from "../../schema/spec/dialect.js";
 import { valueAt } from "../../schema/value-at.js";
 import { isPresent } from "../../templates/runtime/values.js";
 import type { Dictionary } from "../../templates/runtime/values.js";
-import { parentOf } from "./bookkeeping.js";
-import type { Guess } from "./guess.js";
-import { accessOf, groupBy } from "./shapes.js";
-import type { Line, Node, Shape } from "./shapes.js";
+import type { DraftRow, Guess } from "./guess.js";
+import { either } from "./lines/fields.js";
+import { accessOf, fieldOf, groupBy, isText, keyOf, rootOf } from "./lines/shapes.js";
+import type { Line, Node, Shape } from "./lines/shapes.js";
+import { KEYS } from "./lines/words.js";
 
-export interface DraftRow {
-  shape?: Shape;
-  row: Dictionary;
-  doubts: string[];
-}
-
-const nodeOf = (guess: Guess): Node => guess.nodes[0] as Node;
+const nodeOf = (guess: Guess): Node => guess.nodes[0];
 const weight = ({ when, has }: Shape): number => Object.keys(when).length + has.flat().length;
 
-export function conditionsOf(
-  { when, has }: Shape,
-  root: string,
-  more: string[][] = [],
-): Dictionary {
-  const tests = [...has, ...more].map((path) => `${accessOf(root, path)} != null`);
+export function conditionsOf({ when, has }: Shape, root: string, test?: string): Dictionary {
   return {
     when: Object.keys(when).length > 0 ? when : undefined,
-    if: tests.length > 0 ? `=${tests.join(" && ")}` : undefined,
+    if: either("&&", [...has.map((path) => `${accessOf(root, path)} != null`), test]),
   };
+}
+
+/** Subagents' lines name the call that started them. */
+function parentOf(lines: Line[]): string | undefined {
+  const line = lines.find(({ value }) => keyOf(value, KEYS.parentId, isText));
+  return line && fieldOf(rootOf(line), keyOf(line.value, KEYS.parentId, isText) ?? "");
 }
 
 function verbsOf(guesses: Guess[]): Dictionary {
   const all: Dictionary = Object.assign({}, ...guesses.toReversed().map(({ verbs }) => verbs));
+  for (const verb of ["set", "keep"])
+    all[verb] &&= Object.assign({}, ...guesses.map(({ verbs }) => verbs[verb]));
   // A request for permission that is also the only word of its call belongs to that call's row.
   if (all.approve && all.call) all.approve = { id: all.call.id, ...all.approve };
   return Object.fromEntries(VERBS.filter((verb) => all[verb]).map((verb) => [verb, all[verb]]));
@@ -42,10 +40,12 @@ function rowsFor(guesses: Guess[], lines: Line[]): DraftRow[] {
   const alike = lines.filter((line) => line.shape === shape);
   const parent = parentOf(alike);
   const direct = guesses.filter((guess) => !nodeOf(guess).list);
-  const occasional = direct.filter(
-    (guess) => guess.needs && (guess.verbs.fail || guess.nodes.length < alike.length),
-  );
-  const usual = direct.filter((guess) => !occasional.includes(guess));
+  const testOf = ({ nodes, needs, verbs, if: test }: Guess): string | undefined =>
+    test ??
+    (needs && (verbs.fail || nodes.length < alike.length)
+      ? `${fieldOf(nodes[0], needs).slice(1)} != null`
+      : undefined);
+  const usual = direct.filter((guess) => !testOf(guess));
   const lists = groupBy(
     guesses.filter((guess) => nodeOf(guess).list),
     (guess) => String(nodeOf(guess).list?.path),
@@ -64,10 +64,10 @@ function rowsFor(guesses: Guess[], lines: Line[]): DraftRow[] {
     .filter((list) => list !== listed && isProse(list))
     .map((list) => flattened(list, isAlsoText(list)));
 
-  const build = (own: Guess[], more: string[][]): DraftRow => {
+  const build = (own: Guess[], test?: string): DraftRow => {
     const ending = own.find(({ rows }) => rows)?.rows;
     const row: Dictionary = {
-      ...conditionsOf(shape, "event", more),
+      ...conditionsOf(shape, "event", test),
       parent,
       ...Object.assign(verbsOf(own), ...inline),
       each: undefined,
@@ -76,26 +76,24 @@ function rowsFor(guesses: Guess[], lines: Line[]): DraftRow[] {
     // Nested rows run after the verbs, so they would come too late for a turn that ends here.
     if (listed && !ending && !row.end) {
       const elements = groupBy(listed, (guess) => nodeOf(guess).list?.shape.key ?? "").map(
-        (group) => ({ group, of: nodeOf(group[0] as Guess).list?.shape as Shape }),
+        (group) => ({ group, of: nodeOf(group[0]).list?.shape as Shape }),
       );
       row.each = `=${listOf(listed)}`;
       row.rows = elements
         .sort((left, right) => weight(right.of) - weight(left.of))
-        .map(({ group, of }) => ({ ...conditionsOf(of, "it"), ...verbsOf(group) }));
+        .map(({ group, of }) => ({
+          ...conditionsOf(of, "it", group.every((guess) => guess.if) ? group[0].if : undefined),
+          ...verbsOf(group),
+        }));
     } else if (listed) {
       Object.assign(row, flattened(listed));
     }
     return { shape, row, doubts: [...own, ...(listed ?? [])].flatMap(({ doubt }) => doubt ?? []) };
   };
-  const byField = groupBy(occasional, (guess) => [...nodeOf(guess).path, guess.needs].join("."));
+  const occasional = groupBy(direct.filter(testOf), testOf);
   return [
-    ...byField.map((group) =>
-      build(
-        [...group, ...usual],
-        group.slice(0, 1).map((guess) => [...nodeOf(guess).path, guess.needs ?? ""]),
-      ),
-    ),
-    build(usual, []),
+    ...occasional.map((group) => build([...group, ...usual], testOf(group[0]))),
+    build(usual),
   ];
 }
 
@@ -121,7 +119,7 @@ export function draftRows(guesses: Guess[], lines: Line[]): DraftRow[] {
     groupBy(lines, ({ shape }) => shape.key).map(([line], index) => [line?.shape, index]),
   );
   const groups = groupBy(guesses, (guess) => nodeOf(guess).line.shape.key).map((group) => ({
-    shape: nodeOf(group[0] as Guess).line.shape,
+    shape: nodeOf(group[0]).line.shape,
     rows: rowsFor(group, lines),
   }));
   const quiet = [...order.keys()].filter(
@@ -149,10 +147,10 @@ export function draftRows(guesses: Guess[], lines: Line[]): DraftRow[] {
     const wider = placed.findIndex(({ shape }) => includes(shape, group.shape));
     placed.splice(wider === -1 ? placed.length : wider, 0, group);
   }
-  return [
-    ...placed.flatMap(({ rows }) => rows),
-    ...noiseRows(quiet.filter((shape) => !shielded.includes(shape))),
-  ];
+  const noise = noiseRows(quiet.filter((shape) => !shielded.includes(shape)));
+  const rows = [...placed.flatMap((group) => group.rows), ...noise];
+  // Of rows with the same conditions, only the first could ever run.
+  return groupBy(rows, ({ row }) => JSON.stringify([row.when, row.if])).map(([row]) => row);
 }
 
 function noiseRows(shapes: Shape[]): DraftRow[] {
@@ -160,9 +158,7 @@ function noiseRows(shapes: Shape[]): DraftRow[] {
     Object.entries(shape.when).find(([path]) => !path.includes("."));
   const typed = groupBy(shapes.filter(typeOf), (shape) => typeOf(shape)?.[0] ?? "").map((group) => {
     const values = [...new Set(group.map((shape) => typeOf(shape)?.[1]))];
-    return {
-      when: { [typeOf(group[0] as Shape)?.[0] ?? ""]: values.length > 1 ? values : values[0] },
-    };
+    return { when: { [typeOf(group[0])?.[0] ?? ""]: values.length > 1 ? values : values[0] } };
   });
   const others = shapes
     .filter((shape) => !typeOf(shape))

@@ -1,5 +1,7 @@
 // Runs an agent once, with no spec, so that `infer` sees how it was started as well as what it said.
-import { spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Readable } from "node:stream";
 import { inputError } from "../../schema/problem.js";
 import type { TraceRecord } from "../../templates/runtime/trace.js";
 import { findExecutable, toInvocation } from "../../templates/runtime/transport/executable.js";
@@ -7,26 +9,39 @@ import { scrub } from "./scrub.js";
 import { MAX_TRANSCRIPT_BYTES } from "./transcripts.js";
 import type { Transcript } from "./transcripts.js";
 
-export function capture(command: string, args: string[]): Transcript {
+export async function capture(command: string, args: string[]): Promise<Transcript> {
   const executable = findExecutable({ command }, process.env, process.cwd());
   if (!executable) throw inputError(`${command} was not found.`);
   const { file, args: escaped, ...options } = toInvocation(executable, args);
-  const { stdout, status, error } = spawnSync(file, escaped, {
-    ...options,
-    stdio: ["ignore", "pipe", "inherit"],
-    encoding: "utf8",
-    maxBuffer: MAX_TRANSCRIPT_BYTES,
-  });
-  if (error) throw inputError(`${command} could not be run: ${error.message}.`);
-  const lines = stdout.split(/\r?\n/).filter((line) => line.trim());
-  if (lines.length === 0) throw inputError(`${command} printed nothing on stdout.`);
-  const records: TraceRecord[] = [
-    { spawn: [command, ...args] },
-    ...lines.map((out) => ({ out })),
-    { exit: status },
-  ];
-  return {
-    file: command,
-    lines: scrub(records, process.cwd()).map((record, index) => ({ record, line: index + 1 })),
+  const child = spawn(file, escaped, { ...options, stdio: ["ignore", "pipe", "pipe"] });
+  const records: TraceRecord[] = [{ spawn: [command, ...args] }, { eof: true }];
+  let bytes = 0;
+  const listen = (stream: Readable, toRecord: (line: string) => TraceRecord): void => {
+    let rest = "";
+    const add = (text: string): void => {
+      const lines = text.split("\n");
+      lines[0] = rest + lines[0];
+      rest = lines.pop() ?? "";
+      for (const line of lines) if (line.trim()) records.push(toRecord(line.replace(/\r$/, "")));
+    };
+    stream.setEncoding("utf8").on("end", () => add("\n"));
+    stream.on("data", (text: string) => {
+      bytes += Buffer.byteLength(text);
+      if (bytes <= MAX_TRANSCRIPT_BYTES) add(text);
+      else child.emit("error", new Error(`it printed over ${MAX_TRANSCRIPT_BYTES} bytes`));
+    });
   };
+  listen(child.stdout, (out) => ({ out }));
+  // Some agents say only on stderr why they have failed.
+  listen(child.stderr, (err) => ({ err }));
+  child.stderr.pipe(process.stderr);
+  const [exit] = await once(child, "close").catch((error) => {
+    for (const stream of [child.stdout, child.stderr]) stream.destroy();
+    child.kill();
+    throw inputError(`${command} could not be run: ${error.message}.`);
+  });
+  if (!records.some((record) => "out" in record))
+    throw inputError(`${command} printed nothing on stdout.`);
+  const scrubbed = scrub([...records, { exit }], process.cwd());
+  return { file: command, lines: scrubbed.map((record, index) => ({ record, line: index + 1 })) };
 }

@@ -1,8 +1,8 @@
 // Made-up agents, each of a shape that no preset has. In each, the agent runs `ls` and then
 // replies "There are two files."
-const out = (...events) => events.map((event) => ({ out: JSON.stringify(event) }));
-const sent = (message) => ({ in: JSON.stringify(message) });
-const oneShot = (argv, ...events) => [
+export const out = (...events) => events.map((event) => ({ out: JSON.stringify(event) }));
+export const sent = (message) => ({ in: JSON.stringify(message) });
+export const oneShot = (argv, ...events) => [
   { spawn: argv },
   { eof: true },
   ...out(...events),
@@ -12,19 +12,19 @@ const PIECES = ["There are", " two", " files."];
 const REPLY = PIECES.join("");
 const rpc = (fields) => ({ jsonrpc: "2.0", ...fields });
 const update = (fields) =>
-  rpc({ method: "session/update", params: { sessionId: "s-81", update: fields } });
+  rpc({ method: "chat/update", params: { sessionId: "s-81", update: fields } });
 
 export const dialects = {
   "JSON-RPC with a handshake": [
     { spawn: ["otter", "serve"] },
-    sent(rpc({ id: 1, method: "initialize", params: { protocolVersion: 1 } })),
-    ...out(rpc({ id: 1, result: { protocolVersion: 1 } })),
-    sent(rpc({ id: 2, method: "session/new", params: { cwd: "/workspace" } })),
+    sent(rpc({ id: 1, method: "initialize", params: { version: 1 } })),
+    ...out(rpc({ id: 1, result: { version: 1 } })),
+    sent(rpc({ id: 2, method: "chat/new", params: { cwd: "/workspace" } })),
     ...out(rpc({ id: 2, result: { sessionId: "s-81" } })),
     sent(
       rpc({
         id: 3,
-        method: "session/prompt",
+        method: "chat/prompt",
         params: { sessionId: "s-81", prompt: [{ type: "text", text: "List the files" }] },
       }),
     ),

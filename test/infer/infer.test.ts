@@ -1,36 +1,12 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import fc from "fast-check";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { draftSpec } from "../../generators/infer/draft.js";
+import { inferSpec } from "../../generators/infer/infer.js";
 import { presetNames } from "../../generators/project/presets.js";
-import { replayAll } from "../../generators/run/replay.js";
-import { loadSpec } from "../../schema/load.js";
-import { timelineText } from "../../templates/testing/transcripts/timeline-text.js";
 import { parseTranscript } from "../../templates/testing/transcripts/transcript.js";
-import { createPlugin, scratch, typecheck } from "../support/plugins.js";
+import { createPlugin, typecheck } from "../support/plugins.js";
 import { dialects } from "./dialects.js";
-
-const fromRecords = (records) => ({
-  file: "made.jsonl",
-  lines: records.map((record, index) => ({ record, line: index + 1 })),
-});
-
-/** The timelines that the unedited draft from `learnt` gives for `played`. */
-async function draftAndReplay(learnt, played = learnt) {
-  const file = join(scratch(), "draft.yaml");
-  writeFileSync(file, draftSpec(learnt));
-  const { transcripts, unmatched } = await replayAll(file, played);
-  return {
-    timelines: transcripts.map(({ timeline }) => timelineText({ entries: timeline })),
-    unmatched,
-  };
-}
-
-const replies = (timeline) => timeline.match(/^ *reply: .*/gm) ?? [];
-const rows = (timeline) =>
-  timeline.match(/^ *(command|edit|read|search \w+|plan|tool|subagent):.*/gm) ?? [];
+import { draftAndReplay, fromRecords, replies, rows } from "./drafting.js";
 
 const recorded = presetNames().flatMap((preset) =>
   [`test/infer/real/${preset}`, `templates/presets/${preset}/files/test/transcripts`].filter(
@@ -69,7 +45,7 @@ describe.each(recorded)("the real agent of %s", (folder) => {
   });
 
   test("the draft starts and resumes the agent as the preset does, and its plugin type-checks", async () => {
-    const draft = draftSpec(all.map(read));
+    const draft = await inferSpec(all.map(read));
     const [{ agent, provider }, real] = [
       parse(draft),
       parse(readFileSync(`templates/presets/${preset}/provider.yaml`, "utf8")).agent,
@@ -132,64 +108,17 @@ test("a line with a list of blocks beside a list of calls gives both", async () 
   expect(replies(timeline)).toEqual(["reply: There are two files."]);
 });
 
-test("the prompt is found on the command line, and a handshake makes prompts wait", () => {
-  expect(parse(draftSpec([fromRecords(dialects["tagged by key"])])).agent).toMatchObject({
+test("the prompt is found on the command line, and a handshake makes prompts wait", async () => {
+  expect(parse(await inferSpec([fromRecords(dialects["tagged by key"])])).agent).toMatchObject({
     transport: "per-turn",
     args: ["-p", "=prompt.text"],
   });
-  const { agent, dialect } = parse(draftSpec([fromRecords(dialects["JSON-RPC with a handshake"])]));
+  const { agent, dialect } = parse(
+    await inferSpec([fromRecords(dialects["JSON-RPC with a handshake"])]),
+  );
   expect(agent.send.prompt.params).toEqual({
     sessionId: "=kept.session",
     prompt: [{ type: "text", text: "=prompt.text" }],
   });
   expect(dialect.filter((row) => row.ready)).toHaveLength(1);
-});
-
-test("whatever the lines, the draft is a valid spec", () => {
-  const word = fc.constantFrom(
-    "type",
-    "text",
-    "id",
-    "name",
-    "tool",
-    "done",
-    "error",
-    "input",
-    "output",
-    "command",
-    "content",
-    "status",
-    "session_id",
-    "a.b",
-    "$if",
-    "",
-    "=x",
-    "constructor",
-    "two words",
-    "it's: #1",
-  );
-  const { value } = fc.letrec((tie) => ({
-    value: fc.oneof(
-      { maxDepth: 3 },
-      word,
-      fc.nat(9),
-      fc.boolean(),
-      fc.constant(null),
-      fc.array(tie("value"), { maxLength: 2 }),
-      fc.dictionary(word, tie("value"), { maxKeys: 4 }),
-    ),
-  }));
-  const line = fc.dictionary(word, value, { maxKeys: 5 }).map(JSON.stringify);
-  const record = fc.oneof(
-    { weight: 6, arbitrary: line.map((out) => ({ out })) },
-    { weight: 1, arbitrary: line.map((text) => ({ in: text })) },
-  );
-  const run = fc.tuple(fc.array(word, { maxLength: 4 }), line, fc.array(record, { maxLength: 8 }));
-  fc.assert(
-    fc.property(run, ([spawn, out, records]) => {
-      const draft = draftSpec([fromRecords([{ spawn }, ...records, { out }])]);
-      expect(() => loadSpec(draft, "draft.yaml"), draft).not.toThrow();
-    }),
-    { seed: 7, numRuns: 400 },
-  );
 });

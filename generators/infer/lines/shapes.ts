@@ -1,9 +1,9 @@
 // Sorts an agent's lines by shape, and takes each apart into the objects that may mean something.
-import { isRecord } from "../../templates/runtime/values.js";
-import type { Dictionary } from "../../templates/runtime/values.js";
-import { access, name } from "../compile/code.js";
-import type { Code } from "../compile/code.js";
-import { FAILURE, KEYS, PENDING, plain, SUCCESS, wordsOf } from "./words.js";
+import { isRecord } from "../../../templates/runtime/values.js";
+import type { Dictionary } from "../../../templates/runtime/values.js";
+import { access } from "../../compile/code.js";
+import type { Code } from "../../compile/code.js";
+import { FAILURE, isWord, KEYS, looksLikeId, PENDING, plain, SUCCESS, wordsOf } from "./words.js";
 
 export type When = Record<string, string | boolean>;
 
@@ -13,13 +13,26 @@ export interface Shape {
   when: When;
   /** For an agent with no type field: the paths that must be there. */
   has: string[][];
+  /** The words of its types and of those paths, with spaces between. */
+  meaning: string;
+}
+
+/** What followed one prompt. */
+export interface Turn {
+  /** Counted over all transcripts. */
+  number: number;
+  lines: Line[];
+  stderr: string[];
+  /** The client has interrupted it, so it shows neither how a turn ends nor how one fails. */
+  isStopped?: boolean;
+  /** The agent has left it with a failing exit code. */
+  isFailed?: boolean;
 }
 
 export interface Line {
   value: Dictionary;
   shape: Shape;
-  /** Which prompt it followed, counted over all transcripts. */
-  turn: number;
+  turn: Turn;
   nodes: Node[];
 }
 
@@ -37,7 +50,6 @@ export interface Node {
 }
 
 const MAX_DEPTH = 5;
-const TOKEN = /^[A-Za-z][\w.:/-]{0,59}$/;
 /** Lists that hold alternatives, of which only the first is used. */
 const FIRST_ONLY = /^(choices|candidates)$/;
 
@@ -49,7 +61,8 @@ function isOpaque(key: string, parent: Dictionary): boolean {
 function children(value: Dictionary): [string[], Dictionary][] {
   return Object.entries(value).flatMap(([key, inner]): [string[], Dictionary][] => {
     if (FIRST_ONLY.test(key) && isRecord(inner?.[0])) return [[[key, "0"], inner[0]]];
-    return isRecord(inner) && !isOpaque(key, value) && /^[^.[]+$/.test(key) ? [[[key], inner]] : [];
+    const isNamed = /^[^.[]+$/.test(key) && !looksLikeId(key);
+    return isRecord(inner) && !isOpaque(key, value) && isNamed ? [[[key], inner]] : [];
   });
 }
 
@@ -63,11 +76,9 @@ export class Shapes {
     const keys = Object.keys(sample[0] ?? {}).filter((key) => sample.every((line) => key in line));
     const isTypeLike = (key: string): boolean => {
       const values = new Set(sample.map((line) => line[key]));
-      const isWord = (value: unknown): boolean =>
-        typeof value === "string" && TOKEN.test(value) && !/\d{3}/.test(value);
-      return (
-        values.size > 1 && values.size <= 60 && !key.includes(".") && [...values].every(isWord)
-      );
+      const isKind = (value: unknown): boolean => isWord(value) && !/\d{3}/.test(value);
+      const isField = !key.includes(".") && !KEYS.id.test(plain(key));
+      return values.size > 1 && values.size <= 60 && isField && [...values].every(isKind);
     };
     this.ownTypeKey = keys.some((key) => KEYS.type.test(plain(key)) && isTypeLike(key))
       ? undefined
@@ -80,8 +91,12 @@ export class Shapes {
     this.collect(value, [], when, isElement ? 1 : 3);
     const isTyped = Object.keys(when).some((path) => !path.includes("."));
     const has = isTyped ? [] : this.telling(value, isElement);
-    const key = JSON.stringify([when, has]);
-    const shape = this.known.get(key) ?? { key, when, has };
+    const key = JSON.stringify([Object.entries(when).sort(), has]);
+    const words = Object.entries(when).map(([path, type]) =>
+      type === true || /finish/.test(path) ? `${path} ${type}` : type,
+    );
+    const meaning = (): string => [...words, ...has.flat()].map(String).flatMap(wordsOf).join(" ");
+    const shape = this.known.get(key) ?? { key, when, has, meaning: meaning() };
     this.known.set(key, shape);
     return shape;
   }
@@ -91,27 +106,22 @@ export class Shapes {
       if (key.includes(".") || key === "__proto__") continue;
       const [word, dotted] = [plain(key), [...path, key].join(".")];
       if (field === true && KEYS.isLast.test(word) && levels > 1) when[dotted] = true;
-      if (typeof field !== "string" || !TOKEN.test(field)) continue;
-      const isFirst = Object.keys(when).length === 0;
+      if (!isWord(field)) continue;
       // How something ended is not part of its shape: an ending never seen must match too.
       const isOutcome =
-        !isFirst &&
-        (path.at(-1) === "error" ||
+        (Object.keys(when).length > 0 || "type" in value) &&
+        dotted !== "type" &&
+        (/error|(result|output|meta\w*)\./i.test(dotted) ||
           (word === "subtype" && (SUCCESS.test(field) || FAILURE.test(field))));
       const isType =
         (path.length === 0 && key === this.ownTypeKey) ||
-        (KEYS.type.test(word) && !(word.length === 1 && path.length > 0));
+        (KEYS.type.test(word) && !(/^(.|source|from)$/.test(word) && path.length > 0));
+      const isOther = /^(mime|media)_type$/.test(word) || (word === "role" && path.length > 1);
       const isStage =
         KEYS.stage.test(word) &&
-        (word === "finish_reason" || (word !== "stop_reason" && PENDING.test(field)));
-      if (
-        (isType &&
-          !isOutcome &&
-          !/^(mime|media|content)_type$/.test(word) &&
-          !(word === "role" && path.length > 1)) ||
-        isStage
-      )
-        when[dotted] = field;
+        ((word === "finish_reason" && path.length > 1) ||
+          (word !== "stop_reason" && PENDING.test(field)));
+      if ((isType && !isOutcome && !isOther) || isStage) when[dotted] = field;
     }
     if (levels === 1) return;
     for (const [keys, inner] of children(value))
@@ -121,14 +131,17 @@ export class Shapes {
   /** The keys that not every line has; and within a lone wrapper, its first key too. */
   private telling(value: Dictionary, isElement: boolean): string[][] {
     const isTelling = (key: string): boolean =>
-      value[key] !== null && !KEYS.id.test(plain(key)) && (isElement || !this.everywhere.has(key));
+      value[key] !== null &&
+      !KEYS.id.test(plain(key)) &&
+      !looksLikeId(key) &&
+      (isElement || !this.everywhere.has(key));
     const keys = Object.keys(value)
       .filter(isTelling)
       .slice(0, isElement ? 1 : 3);
     const [only = ""] = keys;
     const inner =
       keys.length === 1 && /^(result|params|data|payload)$/.test(only) && isRecord(value[only])
-        ? Object.keys(value[only]).slice(0, 1)
+        ? Object.keys(value[only]).filter(isWord).slice(0, 1)
         : [];
     return keys.map((key) => [key, ...inner]);
   }
@@ -165,7 +178,7 @@ export function nodesOf(line: Line, shapes: Shapes): Node[] {
 }
 
 export function accessOf(root: string, path: string[]): string {
-  return path.reduce<Code>((target, key) => access(target, key, false), name(root));
+  return path.reduce<Code>((target, key) => access(target, key, false), root as Code);
 }
 
 /** The expression for a field of a node. */
@@ -182,8 +195,10 @@ export function keyOf(
   return Object.keys(value).find((key) => meaning.test(plain(key)) && test(value[key]));
 }
 
-export function groupBy<T>(items: Iterable<T>, keyFor: (item: T) => string): T[][] {
-  const groups = new Map<string, T[]>();
+export type Group<T> = [T, ...T[]];
+
+export function groupBy<T>(items: Iterable<T>, keyFor: (item: T) => unknown): Group<T>[] {
+  const groups = new Map<unknown, Group<T>>();
   for (const item of items) {
     const group = groups.get(keyFor(item));
     if (group) group.push(item);
@@ -191,5 +206,19 @@ export function groupBy<T>(items: Iterable<T>, keyFor: (item: T) => string): T[]
   }
   return [...groups.values()];
 }
+
+/** The biggest group first. */
+export const commonest = <T>(items: T[], keyFor: (item: T) => unknown): Group<T>[] =>
+  groupBy(items, keyFor).sort((left, right) => right.length - left.length);
+
+/** Those that pass, or all if none does. */
+export const preferring = <T>(items: T[], test: (item: T) => unknown): T[] =>
+  items.some(test) ? items.filter(test) : items;
+
+export const rootOf = (line: Line): Node => line.nodes[0] as Node;
+
+/** The nodes that a row can read without a loop. */
+export const outside = (lines: Line[]): Node[] =>
+  lines.flatMap((line) => line.nodes).filter((node) => !node.list);
 
 export const isText = (value: unknown): value is string => typeof value === "string";

@@ -1,8 +1,9 @@
 // Finds the reply and the reasoning. Agents print each several times, and it must show once.
-import type { Guess } from "./guess.js";
-import { fieldOf, groupBy, isText } from "./shapes.js";
-import type { Line, Node } from "./shapes.js";
-import { KEYS, MEANS, plain, wordsOf } from "./words.js";
+import { claimOf } from "../guess.js";
+import type { Guess, Refuted } from "../guess.js";
+import { fieldOf, groupBy, isText } from "../lines/shapes.js";
+import type { Group, Line, Node, Turn } from "../lines/shapes.js";
+import { KEYS, MEANS, plain, wordsOf } from "../lines/words.js";
 
 interface Piece {
   node: Node;
@@ -96,7 +97,12 @@ function judge(pieces: Piece[], order: Map<Line, number>, prompts: Set<string>):
   return [{ pieces, verb: isReasoning ? "reasoning" : "message", mode, score }];
 }
 
-export function findText(lines: Line[], claimed: Set<Node>, prompts: Set<string>): Guess[] {
+export function findText(
+  lines: Line[],
+  claimed: Set<Node>,
+  prompts: Set<string>,
+  refuted: Refuted,
+): Guess[] {
   const order = new Map(lines.map((line, index) => [line, index]));
   const ofCalls = new Set(
     [...claimed].filter((node) => !node.list && node.path.length === 0).map((node) => node.line),
@@ -108,15 +114,18 @@ export function findText(lines: Line[], claimed: Set<Node>, prompts: Set<string>
         claimed.has(other) &&
         (other === node || (other.list ? other.list === node.list : isBelow(node, other))),
     );
-  const pieces = lines
+  // What is said in a turn that fails is likely to be the error.
+  const isWhole = ({ turn }: Line): boolean => !turn.isFailed;
+  const pieces = (lines.some(isWhole) ? lines.filter(isWhole) : lines)
     .flatMap((line) => line.nodes)
     .filter(isFree)
     .flatMap(piecesOf);
   const sources = groupBy(pieces, ({ node, key }) => `${node.source}${key}`)
     .flatMap((group) => judge(group, order, prompts))
+    .filter(({ pieces: [piece], verb }) => !refuted.has(claimOf(verb, piece?.node.line.shape)))
     .sort((left, right) => right.score - left.score);
 
-  const shown = new Map<number, string>();
+  const shown = new Map<Turn, string>();
   const taken = new Set<string>();
   const squeeze = (text: string): string => text.replace(/\s+/g, "");
   return sources.flatMap(({ pieces: own, verb, mode, score }): Guess[] => {
@@ -139,7 +148,7 @@ export function findText(lines: Line[], claimed: Set<Node>, prompts: Set<string>
     const verbs = { [verb]: { [isRepeat ? "whole" : mode]: fieldOf(node, key) } };
     const doubt =
       score < 4 ? `Is this the agent's ${verb === "message" ? "reply" : "reasoning"}?` : undefined;
-    return [{ nodes: own.map((piece) => piece.node), verbs, doubt }];
+    return [{ nodes: own.map((piece) => piece.node) as Group<Node>, verbs, doubt }];
   });
 }
 
