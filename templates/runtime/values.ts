@@ -33,7 +33,8 @@ export function toText(value: unknown): string | undefined {
 
 /** Text that has something to read, cut to `limit`. */
 export function toLabel(value: unknown, limit: number = MAX_FIELD_LENGTH): string | undefined {
-  const text = toText(value);
+  if (value === undefined) return undefined;
+  const text = typeof value === "string" ? value : toText(value);
   return text?.trim() ? shorten(text, limit) : undefined;
 }
 

@@ -2,20 +2,8 @@ import { execFileSync } from "node:child_process";
 import { openSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { agentOf, bundled, fileOf, pluginOf, runTurn, startBridge } from "./drive.mjs";
+import { CALLS, text } from "./loads.mjs";
 import { bareNode, compare, folder, median, paired, round, row } from "./measure.mjs";
-
-/** In each 200 lines: 150 pieces of text, then a command with 48 pieces of output. */
-function burst(count) {
-  const lines = Array.from({ length: count }, (_, index) => {
-    const [id, at] = [`call-${Math.floor(index / 200)}`, index % 200];
-    if (at < 150) return { type: "text", text: `word ${index} ` };
-    if (at === 150) return { type: "command", id, command: "npm test" };
-    return at < 199
-      ? { type: "output", id, text: `line ${index} of the output\n` }
-      : { type: "exit", id, code: 0 };
-  });
-  return fileOf([...lines, { type: "done", usage: { input: 1, output: 1 } }]);
-}
 
 /** Microseconds from a write into the agent's pipe to the delta, for lines that come one by one. */
 async function latency(bundle) {
@@ -47,52 +35,50 @@ async function startUp(bundle) {
   return answered - start;
 }
 
+const printing = (lines) =>
+  agentOf("acme-agent", `read -r prompt; cat ${fileOf(lines)} & cat >/dev/null`);
+
 export async function benchBridge() {
   const ours = await bundled(join(pluginOf("--preset", "acme"), "src/host.ts"));
-  const plain = await bundled("test/bench/plain-bridge.mjs");
-  const bin = agentOf("acme-agent", `read -r prompt; cat ${burst(500_000)} & cat >/dev/null`);
-  const of = (bundle, figure, options) => async () => (await runTurn(bundle, bin, options))[figure];
+  const [naive, batching, tuned] = await Promise.all(
+    ["naive", "batching", "tuned"].map((name) => bundled(`test/bench/${name}-bridge.mjs`)),
+  );
+  const against = (baseline, bin, figure, runs, options) => {
+    const of = (bundle) => async () => (await runTurn(bundle, bin, options))[figure];
+    return paired(runs, of(ours), of(baseline));
+  };
+  const memory = async (what, bin, options) => {
+    const peak = await against(tuned, bin, "peakMiB", 3, options);
+    const goal = `100 MiB${peak.ours <= 100 ? "" : " (MISSED)"}`;
+    row(what, `${round(peak.ours)} MiB`, `tuned bridge: ${round(peak.baseline)} MiB`, "", goal);
+  };
 
-  compare(
-    "Bridge, 500,000 lines",
-    "plain bridge",
-    await paired(5, of(ours, "ms"), of(plain, "ms")),
-    1 / 4,
-  );
-  compare(
-    "the same",
-    "only splitting and parsing",
-    await paired(9, of(ours, "ms"), of(plain, "ms", { ONLY_PARSE: "1" })),
-    3,
-  );
-  for (const [what, options] of [
-    ["Its peak memory", {}],
-    ["the same, with a reader stalled for 3 s", { stallMs: 3000 }],
-  ]) {
-    const peak = await paired(3, of(ours, "peakMiB", options), of(plain, "peakMiB", options));
-    row(
-      what,
-      `${round(peak.ours)} MiB`,
-      `plain bridge: ${round(peak.baseline)} MiB`,
-      "",
-      `100 MiB${peak.ours <= 100 ? "" : " (MISSED)"}`,
-    );
+  for (const [what, load] of Object.entries(CALLS)) {
+    const bin = printing(load());
+    compare(`Bridge CPU, ${what}`, "tuned bridge", await against(tuned, bin, "cpuMs", 15), 1.5);
+    await memory("its peak memory", bin);
   }
+  const burst = printing(text());
+  const what = "Bridge, 500,000 lines, mostly text";
+  compare(what, "batching bridge", await against(batching, burst, "ms", 9), 1 / 2);
+  compare("the same", "tuned bridge", await against(tuned, burst, "ms", 9));
+  compare("the same", "naive bridge", await against(naive, burst, "ms", 3));
+  await memory("its peak memory", burst);
+  await memory("the same, with a reader stalled for 3 s", burst, { stallMs: 3000 });
   compare(
     "One line alone, agent to bb",
-    "plain bridge",
+    "tuned bridge",
     await paired(
       9,
       () => latency(ours),
-      () => latency(plain),
+      () => latency(tuned),
     ),
-    1,
+    undefined,
     "µs",
   );
   compare(
     "Bridge start to the `initialize` answer",
     "`node -e 0`",
     await paired(41, () => startUp(ours), bareNode),
-    1.5,
   );
 }

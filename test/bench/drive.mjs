@@ -1,7 +1,7 @@
 // Drives a bundled bridge with as little work of its own as it can.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import { CLI, env, folder, time } from "./measure.mjs";
@@ -45,7 +45,7 @@ export function fileOf(lines) {
 }
 
 export function startBridge(bundle, bin, more = {}) {
-  const child = spawn(process.execPath, [BOOTSTRAP, bundle, folder()], {
+  const child = spawn(process.execPath, [...process.execArgv, BOOTSTRAP, bundle, folder()], {
     env: { ...env, ...more, PATH: `${bin}:${env.PATH}` },
     stdio: ["pipe", "pipe", "inherit"],
   });
@@ -86,6 +86,11 @@ export function startBridge(bundle, bin, more = {}) {
       ),
     peakMiB: () =>
       Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))[1]) / 1024,
+    /** Of all its threads, so the compiler and the garbage collector count. */
+    cpuMs: () =>
+      readdirSync(`/proc/${child.pid}/task`)
+        .map((task) => readFileSync(`/proc/${child.pid}/task/${task}/schedstat`, "utf8"))
+        .reduce((sum, stats) => sum + Number.parseInt(stats) / 1e6, 0),
     async close() {
       child.stdin.end();
       await once(child, "close");
@@ -93,13 +98,14 @@ export function startBridge(bundle, bin, more = {}) {
   };
 }
 
-/** One whole turn: its milliseconds, and the bridge's peak memory. */
+/** One whole turn: its milliseconds, the bridge's CPU time in it, and the bridge's peak memory. */
 export async function runTurn(bundle, bin, { stallMs = 0, ...more } = {}) {
   const bridge = startBridge(bundle, bin, more);
   await bridge.open();
   if (stallMs) setTimeout(() => bridge.child.stdout.resume(), stallMs, bridge.child.stdout.pause());
-  const start = performance.now();
-  const result = { ms: (await bridge.turn()) - start, peakMiB: bridge.peakMiB() };
+  const [before, start] = [bridge.cpuMs(), performance.now()];
+  const ms = (await bridge.turn()) - start;
+  const result = { ms, cpuMs: bridge.cpuMs() - before, peakMiB: bridge.peakMiB() };
   await bridge.close();
   return result;
 }

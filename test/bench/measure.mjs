@@ -60,7 +60,7 @@ export function heading(...cells) {
 /** A row for something that may cost at most `limit` times its baseline. */
 export function compare(what, against, { ours, baseline, ratio }, limit, unit = "ms") {
   const say = (value) =>
-    limit < 1 ? `${(1 / value).toFixed(1)}x as fast` : `${value.toFixed(2)}x`;
+    (limit ?? ratio) < 1 ? `${(1 / value).toFixed(1)}x as fast` : `${value.toFixed(2)}x`;
   row(
     what,
     `${round(ours)} ${unit}`,

@@ -85,8 +85,10 @@ describe.each(["process", "per-turn"])("on %s", (transport) => {
         probe,
         `process.on("SIGUSR2", () => { gc(); gc(); require("fs").writeFileSync(${JSON.stringify(report)}, String(process.memoryUsage().heapUsed)); });`,
       );
+      // Compiled code would count as growth.
+      const flags = `--jitless --expose-gc --require ${probe}`;
       const chat = await stage.start({
-        env: { PATH: `${folder}:/usr/bin:/bin`, NODE_OPTIONS: `--expose-gc --require ${probe}` },
+        env: { PATH: `${folder}:/usr/bin:/bin`, NODE_OPTIONS: flags },
       });
       const { client, session, bridge } = chat;
       const turn = (thread) =>
@@ -112,7 +114,7 @@ describe.each(["process", "per-turn"])("on %s", (transport) => {
       await client.stop(chat.thread, "release");
       const [warm, after] = [await round("warm", 200), await round("thr", 1000)];
       expect(after.descriptors).toBe(warm.descriptors);
-      expect(after.heap - warm.heap).toBeLessThan(700_000);
+      expect(after.heap - warm.heap).toBeLessThan(150_000);
       expect(run("pgrep", ["-P", String(bridge.process.pid)]).stdout).toBe("");
     },
   );

@@ -1,69 +1,13 @@
 // The engine's reports as deltas of bb's grammar 3.
-import type {
-  Outcome,
-  Place,
-  Presentation,
-  Problem,
-  RateLimit,
-  Report,
-  Row,
-} from "../contract/sink.js";
+import type { Problem, RateLimit, Report } from "../contract/sink.js";
 import { toTokenUsage } from "../timeline/usage.js";
+import type { RowReport } from "./row-deltas.js";
 
 export type Delta = { kind: string } & Record<string, unknown>;
-export type TimelineReport = Exclude<Report, { kind: "session" | "replaced" }>;
-
-const TEXT = {
-  message: {
-    channel: "agentMessage",
-    item: { type: "agentMessage", text: "" },
-    presentation: {
-      label: { pending: "Replying", completed: "Replied" },
-      icon: { glyph: "MessageSquare" },
-    },
-  },
-  reasoning: {
-    channel: "reasoningText",
-    item: { type: "reasoning", summary: [], content: [] },
-    presentation: {
-      label: { pending: "Thinking", completed: "Thought" },
-      icon: { glyph: "Brain" },
-    },
-  },
-} satisfies Record<string, { channel: string; item: object; presentation: Presentation }>;
-
-function at(kind: string, { id, parent, childTurn }: Place, fields: object): Delta {
-  const key = { providerItemId: id, parentRef: parent };
-  return Object.assign({ kind, key, providerTurnId: childTurn }, fields);
-}
+export type TimelineReport = Exclude<Report, { kind: "session" | "replaced" } | RowReport>;
 
 export function toDelta(report: TimelineReport, providerId: string, isInTurn: boolean): Delta {
   switch (report.kind) {
-    case "text":
-      return at("item.textDelta", report.place, {
-        channel: TEXT[report.channel].channel,
-        text: report.text,
-      });
-    case "textOpen": {
-      const { item, presentation } = TEXT[report.channel];
-      return at("item.open", report.place, { item, presentation });
-    }
-    case "textClose":
-      return at("item.textClose", report.place, {
-        channel: TEXT[report.channel].channel,
-        text: report.text,
-      });
-    case "open":
-      return at("item.open", report.place, report.row);
-    case "output":
-      return at("item.outputDelta", report.place, { channel: "command", text: report.text });
-    case "snapshot":
-      return at("command.outputSnapshot", report.place, {
-        text: report.text,
-        providerTurnId: undefined,
-      });
-    case "close":
-      return at("item.close", report.place, closing(report.row, report.outcome));
     case "accepted":
       return { kind: "input.accepted", clientRequestId: report.requestId };
     case "turnOpen":
@@ -132,19 +76,6 @@ export function errorDelta(
   const known = category === "compaction-skipped" ? "unknown" : category;
   const errorInfo = { category: known, providerCode: code ?? null, httpStatusCode: status ?? null };
   return { kind: "provider.error", message, detail, willRetry, errorInfo };
-}
-
-/** bb does not merge a close with its open, so the whole item goes out again. */
-function closing({ item, presentation }: Row, outcome: Outcome): object {
-  const { status, denied, text, exitCode } = outcome;
-  const close: Record<string, unknown> = { item, status, presentation };
-  if (denied) close.approvalStatus = "denied";
-  if (item.type === "command") Object.assign(close, { exitCode, aggregatedOutput: text });
-  else if (item.type === "tool")
-    close.item = { ...item, [status === "failed" ? "error" : "result"]: text };
-  else if (item.type === "delegation") close.item = { ...item, summary: text };
-  else close.resultText = text;
-  return close;
 }
 
 function toRateLimits({ status, resetsAt, reason }: RateLimit, providerId: string): object {

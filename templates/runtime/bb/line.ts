@@ -3,14 +3,16 @@ import { shorten } from "../values.js";
 /** bb throws away a line of more than 64 MiB. */
 const MAX_BYTES = 60 * 1024 * 1024;
 
-/** JSON for one line, or undefined if it is too long. */
-export function toLine(
+/** So many characters fit on a line, whatever they are. */
+export const SAFE_LENGTH: number = MAX_BYTES / 3;
+
+function jsonThatFits(
   message: object,
   replacer?: (key: string, value: unknown) => unknown,
 ): string | undefined {
   try {
     const json = JSON.stringify(message, replacer);
-    return json.length * 3 < MAX_BYTES || Buffer.byteLength(json) < MAX_BYTES ? json : undefined;
+    return json.length < SAFE_LENGTH || Buffer.byteLength(json) < MAX_BYTES ? json : undefined;
   } catch (error) {
     // Too long or too deep for a string.
     if (error instanceof RangeError) return undefined;
@@ -18,11 +20,11 @@ export function toLine(
   }
 }
 
-/** The message with its texts and lists cut until it fits on a line. */
-export function toCutLine(message: object): string | undefined {
-  let line = toLine(message);
+/** The message's JSON, with its texts and lists cut until it fits on a line. */
+export function toLine(message: object): string | undefined {
+  let line = jsonThatFits(message);
   for (let limit = 2 ** 20; !line && limit >= 256; limit /= 8) {
-    line = toLine(message, (_, value) =>
+    line = jsonThatFits(message, (_, value) =>
       typeof value === "string"
         ? shorten(value, limit)
         : Array.isArray(value)

@@ -1,9 +1,8 @@
 import type { BbTools } from "../contract/agent.js";
-import type { BbTool, Item, Sink, ToolAnswer } from "../contract/sink.js";
+import type { BbTool, Sink, ToolAnswer } from "../contract/sink.js";
 import type { CallFields, ResultFields } from "../contract/verbs.js";
 import type { Outbox } from "../timeline/outbox.js";
-import { present } from "../timeline/presentation.js";
-import { toolItem } from "../timeline/rows.js";
+import { toolRow } from "../timeline/rows.js";
 import { trace } from "../trace.js";
 import { messageOf, toLabel } from "../values.js";
 import type { Chosen } from "./choices.js";
@@ -76,8 +75,8 @@ export class ThreadTools implements BbTools {
     if (!tool) return refused(`bb offers no tool named "${name}".`);
     if (!rows) return refused("bb's tools can be called only during a turn.");
     this.ledger()?.arrived.push(name);
-    const item: Item = { ...toolItem(name, args), server: "bb" };
-    const call = rows.adopt({ item, presentation: tool.presentation ?? present(item) });
+    const row = toolRow(name, args, undefined, "bb");
+    const call = rows.adopt({ ...row, presentation: tool.presentation ?? row.presentation });
     outbox.flush();
     const answer = await sink
       .callTool({ id: call.place.id, name, args })

@@ -9,7 +9,7 @@ import type { Notices } from "../timeline/notices.js";
 import type { Outbox } from "../timeline/outbox.js";
 import { toProblem } from "../timeline/problems.js";
 import type { Closing, Exit, LaunchContext, Link, Listener } from "../transport/transport.js";
-import { isPresent, isRecord, messageOf } from "../values.js";
+import { isPresent, isRecord, messageOf, toList } from "../values.js";
 import { afterSilence } from "./silence.js";
 import type { Turns } from "./turns.js";
 import { deafVerbs, LaunchVerbs } from "./verbs.js";
@@ -23,7 +23,7 @@ export type LaunchParts = VerbParts & {
   /** It names a kind of launch if its agent does more than read and print lines. */
   provider: Provider & { Launch?: typeof Launch };
   sink: Pick<Sink, "congested">;
-  outbox: Pick<Outbox, "flush">;
+  outbox: Pick<Outbox, "flush" | "isFull">;
   notices: Pick<Notices, "unhandled">;
   turns: Pick<Turns, "isAsked" | "heard" | "finish">;
 };
@@ -109,7 +109,7 @@ export class Launch implements Listener, LaunchControl {
   }
 
   send(messages: unknown): void {
-    for (const message of [messages].flat().filter(isPresent)) this.link?.send(message);
+    for (const message of toList(messages)) if (isPresent(message)) this.link?.send(message);
   }
 
   ignore(callId: string): void {
@@ -118,8 +118,10 @@ export class Launch implements Listener, LaunchControl {
   }
 
   event(event: object): void {
-    const { turns, notices } = this.parts;
+    const { provider, turns, notices, outbox } = this.parts;
     if (this.phase.is === "over") return;
+    // With hooks, this code can be cut off at any point, which a write to bb must never be.
+    if (outbox.isFull && !provider.dialect.hasHooks) outbox.flush();
     turns.heard();
     try {
       if (!this.dispatch(event, this.say)) notices.unhandled(event);

@@ -11,56 +11,66 @@ export interface PresentationFields {
   badge?: { icon: string; label?: unknown; hint?: unknown; tone?: unknown };
 }
 
-type Look = [pending: string, completed: string, glyph: string, title?: string];
+function look(pending: string, completed: string, glyph: string, title?: string): Presentation {
+  return { label: { pending, completed }, icon: { glyph }, title: title && firstLine(title) };
+}
 
-function usualLook(item: Item): Look {
+function firstLine(text: string): string | undefined {
+  const line = /\S[^\r\n]*/.exec(text)?.[0];
+  return line && shorten(line, 160);
+}
+
+function usualLook(item: Item, argsJson: string | undefined): Presentation {
   switch (item.type) {
     case "command":
-      return ["Running command", "Ran command", "Terminal", item.command];
+      return look("Running command", "Ran command", "Terminal", item.command);
     case "fileChange":
-      return ["Editing", "Edited", "EditFile", item.changes.map(({ path }) => path).join(", ")];
+      return look("Editing", "Edited", "EditFile", item.changes.map(({ path }) => path).join(", "));
     case "fileRead":
-      return ["Reading", "Read", "FileText", item.path];
+      return look("Reading", "Read", "FileText", item.path);
     case "search":
       return item.mode === "list"
-        ? ["Listing files", "Listed files", "FolderOpen", item.path ?? item.query]
-        : ["Searching", "Searched", "Search", item.query];
+        ? look("Listing files", "Listed files", "FolderOpen", item.path ?? item.query)
+        : look("Searching", "Searched", "Search", item.query);
     case "webSearch":
-      return ["Searching the web", "Searched the web", "Globe", item.queries.join(", ")];
+      return look("Searching the web", "Searched the web", "Globe", item.queries.join(", "));
     case "webFetch":
-      return ["Fetching", "Fetched", "Browser", item.url];
+      return look("Fetching", "Fetched", "Browser", item.url);
     case "planSteps":
-      return ["Updating the plan", "Updated the plan", "ListTodo"];
+      return look("Updating the plan", "Updated the plan", "ListTodo");
     case "delegation":
-      return ["Delegating", "Delegated", "UserRound", item.label];
+      return look("Delegating", "Delegated", "UserRound", item.label);
     case "compaction":
-      return ["Compacting the context", "Compacted the context", "Archive"];
-    case "tool":
-      return [`Running ${item.tool}`, `Ran ${item.tool}`, "Toolbox", headlineOf(item.args)];
+      return look("Compacting the context", "Compacted the context", "Archive");
+    case "tool": {
+      const title = item.args && headlineOf(item.args, argsJson);
+      return look(`Running ${item.tool}`, `Ran ${item.tool}`, "Toolbox", title);
+    }
     case "extension": {
       const name = item.kind.slice(item.kind.indexOf("/") + 1);
-      return [`Adding ${name}`, `Added ${name}`, "Puzzle"];
+      return look(`Adding ${name}`, `Added ${name}`, "Puzzle");
     }
   }
 }
 
 /** The title is all that a user sees of a tool when asked to allow it. */
-function headlineOf(args: object | undefined): string | undefined {
-  const values = Object.values(args ?? {});
+function headlineOf(args: object, json: string = JSON.stringify(args)): string | undefined {
+  const values = Object.values(args);
   if (values.length === 0) return undefined;
-  return values.length === 1 && typeof values[0] === "string" ? values[0] : JSON.stringify(args);
+  return values.length === 1 && typeof values[0] === "string" ? values[0] : json;
 }
 
-export function present(item: Item, fields: PresentationFields = {}): Presentation {
-  const [pending, completed, glyph, title] = usualLook(item);
-  const firstLine = /\S[^\r\n]*/.exec(toLabel(fields.title) ?? title ?? "")?.[0];
+export function present(item: Item, fields?: PresentationFields, argsJson?: string): Presentation {
+  const usual = usualLook(item, argsJson);
+  if (!fields) return usual;
+  const title = toLabel(fields.title);
   return {
     label: {
-      pending: toLabel(fields.label?.pending, 80) ?? pending,
-      completed: toLabel(fields.label?.completed, 80) ?? completed,
+      pending: toLabel(fields.label?.pending, 80) ?? usual.label.pending,
+      completed: toLabel(fields.label?.completed, 80) ?? usual.label.completed,
     },
-    icon: { glyph: fields.icon ?? glyph },
-    title: firstLine && shorten(firstLine, 160),
+    icon: { glyph: fields.icon ?? usual.icon.glyph },
+    title: title ? firstLine(title) : usual.title,
     detail: toLabel(fields.detail, 280),
     suppress: fields.suppress ? true : undefined,
     tint: fields.tint,

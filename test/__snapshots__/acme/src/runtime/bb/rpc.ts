@@ -4,7 +4,7 @@ import type { RefusalKind } from "../contract/refusal.js";
 import { masked } from "../secrets.js";
 import { isRecord, messageOf, parseJson } from "../values.js";
 import type { Dictionary } from "../values.js";
-import { toCutLine, toLine } from "./line.js";
+import { toLine } from "./line.js";
 
 export type Method = (params: Dictionary) => unknown;
 
@@ -59,15 +59,10 @@ export class Rpc {
     this.write({ jsonrpc: "2.0", method, params });
   }
 
-  /** In as few lines as bb's limit allows. */
-  sendDeltas(threadId: string, deltas: object[]): void {
-    const message = { jsonrpc: "2.0", method: "thread/delta", params: { threadId, deltas } };
-    if (deltas.length === 1) return this.write(message);
-    const line = toLine(message);
-    if (line) return void process.stdout.write(`${line}\n`);
-    const half = deltas.length >> 1;
-    this.sendDeltas(threadId, deltas.slice(0, half));
-    this.sendDeltas(threadId, deltas.slice(half));
+  /** `deltas` is their JSON, with commas between. */
+  sendDeltas(threadId: string, deltas: string): void {
+    const params = `{"threadId":${JSON.stringify(threadId)},"deltas":[${deltas}]}`;
+    process.stdout.write(`{"jsonrpc":"2.0","method":"thread/delta","params":${params}}\n`);
   }
 
   request(method: string, params: object): { id: string; result: Promise<Dictionary> } {
@@ -100,7 +95,7 @@ export class Rpc {
   }
 
   private write(message: object): void {
-    const line = toCutLine(message);
+    const line = toLine(message);
     if (line) process.stdout.write(`${line}\n`);
   }
 }

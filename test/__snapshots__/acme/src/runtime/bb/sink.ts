@@ -3,6 +3,7 @@ import type { Approval, Questionnaire, Report, Sink, ToolAnswer } from "../contr
 import type { Dictionary } from "../values.js";
 import { errorDelta, toDelta } from "./deltas.js";
 import type { Delta } from "./deltas.js";
+import { SAFE_LENGTH, toLine } from "./line.js";
 import {
   approvalPayload,
   MAX_QUESTIONS,
@@ -10,6 +11,7 @@ import {
   readAnswers,
   readToolAnswer,
 } from "./requests.js";
+import { toRowDelta } from "./row-deltas.js";
 import type { Rpc } from "./rpc.js";
 
 /** One thread's side of bb's wire. */
@@ -19,7 +21,8 @@ export class WireSink implements Sink {
   private readonly threadId: string;
   private providerThreadId = "";
   private isInTurn = false;
-  private deltas: Delta[] = [];
+  /** The JSON of those that wait to be sent. */
+  private deltas = "";
   /** The method of each request that bb has not answered, by id. */
   private readonly requests = new Map<string, string>();
 
@@ -31,13 +34,17 @@ export class WireSink implements Sink {
 
   report(reports: Report[]): void {
     for (const report of reports) {
-      if (report.kind === "session") {
+      if ("place" in report) {
+        const json = toRowDelta(report);
+        if (json.length < SAFE_LENGTH) this.append(json);
+        else this.add(JSON.parse(json));
+      } else if (report.kind === "session") {
         this.providerThreadId = report.handle;
         this.notify("thread/identity", {
           providerThreadId: report.handle,
           sessionRestorable: report.restorable,
         });
-        this.deltas.push({ kind: "session.reset" });
+        this.add({ kind: "session.reset" });
       } else if (report.kind === "replaced") {
         const { reason, contextLost } = report;
         this.notify("session/replaced", {
@@ -49,7 +56,7 @@ export class WireSink implements Sink {
         this.endTurn(report);
       } else {
         this.isInTurn ||= report.kind === "turnOpen";
-        this.deltas.push(toDelta(report, this.providerId, this.isInTurn));
+        this.add(toDelta(report, this.providerId, this.isInTurn));
       }
     }
     this.flush();
@@ -93,7 +100,7 @@ export class WireSink implements Sink {
   /** bb drops a whole batch for one bad delta, so the boundary travels alone. */
   private endTurn(report: Extract<Report, { kind: "turnEnd" }>): void {
     const { problem } = report;
-    if (problem) this.deltas.push(errorDelta(problem, false));
+    if (problem) this.add(errorDelta(problem, false));
     if (problem?.category === "unauthorized") {
       this.notify("provider/recovery", {
         kind: "authRequired",
@@ -102,7 +109,7 @@ export class WireSink implements Sink {
       });
     }
     this.flush();
-    this.deltas.push(toDelta(report, this.providerId, true));
+    this.add(toDelta(report, this.providerId, true));
     this.flush();
     this.isInTurn = false;
   }
@@ -124,10 +131,21 @@ export class WireSink implements Sink {
     this.rpc.notify(method, { threadId: this.threadId, ...params });
   }
 
+  private add(delta: Delta): void {
+    const json = toLine(delta);
+    if (json) this.append(json);
+  }
+
+  /** In as few lines as bb's limit allows. */
+  private append(json: string): void {
+    if (this.deltas.length + json.length > SAFE_LENGTH) this.flush();
+    this.deltas += this.deltas === "" ? json : `,${json}`;
+  }
+
   private flush(): void {
     const { threadId, deltas } = this;
-    if (deltas.length === 0) return;
-    this.deltas = [];
+    if (deltas === "") return;
+    this.deltas = "";
     this.rpc.sendDeltas(threadId, deltas);
   }
 }

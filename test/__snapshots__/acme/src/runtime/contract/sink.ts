@@ -25,7 +25,7 @@ export type Item =
   | { type: "webSearch"; queries: string[] }
   | { type: "webFetch"; url: string; pattern: null }
   | { type: "planSteps"; steps: PlanStep[] }
-  | { type: "delegation"; childRef: string; label: string; background: false; summary?: string }
+  | { type: "delegation"; childRef: string; label: string; background: false }
   | { type: "compaction" }
   | { type: "tool"; tool: string; server?: string; args?: Dictionary }
   | { type: "extension"; kind: string; payload: unknown };
@@ -41,8 +41,12 @@ export interface Presentation {
 }
 
 export interface Row {
-  item: Item;
-  presentation: Presentation;
+  readonly item: Item;
+  readonly presentation: Presentation;
+  /** The JSON of a tool's `args`, where it was made to measure them. */
+  readonly argsJson?: string;
+  /** A sink may keep the row's text here, from its open to its close. */
+  json?: string;
 }
 
 /** Where a row sits. `id` is unique for the life of the thread. */

@@ -4,13 +4,16 @@ import type { Item, Outcome, Place, Row, Status } from "../contract/sink.js";
 import type { CallFields, OutputFields, ResultFields } from "../contract/verbs.js";
 import { MAX_FIELD_LENGTH, toLabel, toNumber, toText } from "../values.js";
 import type { Dictionary } from "../values.js";
-import type { Outbox } from "./outbox.js";
+import { pieces } from "./outbox.js";
+import type { Growing, Outbox } from "./outbox.js";
 import { present } from "./presentation.js";
-import { toItem, toolItem } from "./rows.js";
+import { toItem, toolRow } from "./rows.js";
 import type { ToolEntry, ToolFields } from "./rows.js";
 
 /** How much streamed output the finished row keeps, from its end. */
 const KEPT_OUTPUT = 512 * 1024;
+const OF_RESULT = new Set(["text", "exitCode", "failed", "denied"]);
+const NONE = Object.freeze({});
 const CUT = "[earlier output left out]\n";
 
 export interface CallContext {
@@ -32,7 +35,11 @@ export class Call {
   readonly childTurn?: string;
   private readonly context: CallContext;
   private readonly fixedRow?: Row;
-  private output = "";
+  /** What the tool table said when `row` was made. */
+  private fields: ToolFields;
+  /** What it has printed, less the text of `growing`: joining each piece twice would be slow. */
+  private printed = "";
+  private growing?: Growing;
   private snapshot = "";
 
   constructor(context: CallContext, place: Place, { id, name, input }: CallFields, row?: Row) {
@@ -42,7 +49,7 @@ export class Call {
     this.name = toLabel(name) ?? "tool";
     this.input = input;
     this.fixedRow = row;
-    const fields = this.evaluate({});
+    const fields = (this.fields = this.evaluate());
     this.row = this.toRow(fields);
     context.outbox.add({ kind: "open", place, row: this.row });
     if (this.row.item.type === "delegation" && fields.delegation?.childTurn) {
@@ -51,11 +58,17 @@ export class Call {
     }
   }
 
+  private get output(): string {
+    const all = this.printed + (this.growing?.text ?? "");
+    return all.length > 2 * KEPT_OUTPUT ? tail(all, KEPT_OUTPUT) : all;
+  }
+
   update({ name, input, patch }: CallFields): void {
     if (input === undefined && !patch) return;
     if (patch) this.name = toLabel(name) ?? this.name;
     this.input = input;
-    this.show(this.toRow(this.evaluate({})));
+    this.fields = this.evaluate();
+    this.show(this.toRow(this.fields));
   }
 
   print(fields: OutputFields): void {
@@ -67,22 +80,28 @@ export class Call {
       text = continues ? snapshot.slice(this.snapshot.length) : "";
       this.snapshot = snapshot;
       if (!continues) {
-        this.output = tail(snapshot, KEPT_OUTPUT);
+        this.printed = tail(snapshot, KEPT_OUTPUT);
+        this.growing = undefined;
         if (isShown)
-          this.context.outbox.add({ kind: "snapshot", place: this.place, text: this.output });
+          this.context.outbox.add({ kind: "snapshot", place: this.place, text: this.printed });
       }
     }
     if (text === "") return;
-    this.output += text;
-    if (this.output.length > 2 * KEPT_OUTPUT) this.output = tail(this.output, KEPT_OUTPUT);
-    if (isShown) this.context.outbox.addText({ kind: "output", place: this.place, text });
+    for (const piece of pieces(text)) {
+      const growing = isShown ? this.context.outbox.addText(this.place, piece) : { text: piece };
+      if (growing === this.growing) continue;
+      this.printed = this.output;
+      this.growing = growing;
+    }
   }
 
   finish(given: ResultFields): void {
-    this.input = given.input ?? this.input;
+    const input = given.input ?? this.input;
+    const isSameInput = input === this.input;
+    this.input = input;
     const text = toText(given.text) || this.output || undefined;
-    const fields = this.evaluate(Object.assign({}, given, { text }));
-    this.show(this.toRow(fields), true);
+    const fields = this.evaluate(given, text);
+    if (!isSameInput || !showsSame(fields, this.fields)) this.show(this.toRow(fields), true);
     const exitCode = toNumber(fields.exitCode ?? given.exitCode);
     const denied = Boolean(fields.denied ?? given.denied);
     const failed = denied || Boolean(fields.failed ?? given.failed) || (exitCode ?? 0) !== 0;
@@ -136,22 +155,32 @@ export class Call {
     this.row = row;
   }
 
-  private evaluate(result: Dictionary): ToolFields {
+  private evaluate(given?: ResultFields, text?: string): ToolFields {
     const entry = this.context.tools?.get(this.name);
+    if (!entry) return NONE;
     // Spelt out, as a spread costs many times more, and this runs for every call.
     const { session, options, settings, vars, kept, uid } = this.context.scope;
+    const result =
+      !given || given.text === text ? (given ?? NONE) : Object.assign({}, given, { text });
     return (
-      entry?.({ session, options, settings, vars, kept, uid, input: this.input, result }) ?? {}
+      entry({ session, options, settings, vars, kept, uid, input: this.input, result }) ?? NONE
     );
   }
 
   private toRow(fields: ToolFields): Row {
     if (this.fixedRow) return this.fixedRow;
-    const item =
-      toItem(fields, this.place.id, this.context.scope.session.cwd) ??
-      toolItem(this.name, this.input);
+    const { place, context } = this;
+    const item = fields === NONE ? undefined : toItem(fields, place.id, context.scope.session.cwd);
+    if (!item) return toolRow(this.name, this.input, fields.presentation);
     return { item, presentation: present(item, fields.presentation) };
   }
+}
+
+/** Most results leave the row as it is, which saves making and writing it a second time. */
+function showsSame(left: Dictionary, right: Dictionary): boolean {
+  for (const key in left) if (left[key] !== right[key] && !OF_RESULT.has(key)) return false;
+  for (const key in right) if (!(key in left)) return false;
+  return true;
 }
 
 function gistOf(item: Item): unknown {

@@ -1,7 +1,7 @@
 // Copied by create-bb-provider, which replaces it. To change it, eject it first.
 // From an entry of the spec's tool table to a row that is valid on the wire.
 import type { Scope } from "../contract/scope.js";
-import type { FileChange, Item, PlanStep } from "../contract/sink.js";
+import type { FileChange, Item, PlanStep, Row } from "../contract/sink.js";
 import {
   isPresent,
   isRecord,
@@ -13,6 +13,7 @@ import {
   toText,
 } from "../values.js";
 import type { Dictionary, Loose } from "../values.js";
+import { present } from "./presentation.js";
 import type { PresentationFields } from "./presentation.js";
 
 export interface ToolFields {
@@ -72,14 +73,21 @@ export function toItem(fields: ToolFields, id: string, cwd: string): Item | unde
   return undefined;
 }
 
-export function toolItem(name: string, input: unknown): Extract<Item, { type: "tool" }> {
-  const tool = shorten(name, 200);
-  if (!isPresent(input)) return { type: "tool", tool };
-  const json = JSON.stringify(input);
-  if (json.length > MAX_FIELD_LENGTH) {
-    return { type: "tool", tool, args: { input: shorten(json, 4096) } };
+/** The generic row, for a tool that the table does not describe. */
+export function toolRow(
+  name: string,
+  input: unknown,
+  fields?: PresentationFields,
+  server?: string,
+): Row {
+  let args = isRecord(input) ? input : isPresent(input) ? { input } : undefined;
+  let argsJson = args && JSON.stringify(args);
+  if (argsJson && argsJson.length > MAX_FIELD_LENGTH) {
+    args = { input: shorten(JSON.stringify(input), 4096) };
+    argsJson = JSON.stringify(args);
   }
-  return { type: "tool", tool, args: isRecord(input) ? input : { input } };
+  const item: Item = { type: "tool", tool: shorten(name, 200), server, args };
+  return { item, presentation: present(item, fields, argsJson), argsJson };
 }
 
 function quote(argv: unknown[]): string {

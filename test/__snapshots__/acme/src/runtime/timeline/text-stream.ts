@@ -2,6 +2,7 @@
 import type { Channel, Place } from "../contract/sink.js";
 import type { TextFields } from "../contract/verbs.js";
 import { MAX_FIELD_LENGTH, toText } from "../values.js";
+import { pieces } from "./outbox.js";
 import type { Outbox } from "./outbox.js";
 
 /** How much shown text is remembered, to recognise it when the agent repeats it whole. */
@@ -70,7 +71,7 @@ export class TextStream {
       this.place = this.newPlace();
       this.outbox.add({ kind: "textOpen", place: this.place, channel: this.channel });
     }
-    this.outbox.addText({ kind: "text", place: this.place, channel: this.channel, text });
+    for (const piece of pieces(text)) this.outbox.addText(this.place, piece, this.channel);
   }
 
   private advance(snapshot: string): void {

@@ -62,7 +62,7 @@ export class LineSplitter {
   }
 
   private emit(line: string): void {
-    this.onLine(line.endsWith("\r") ? line.slice(0, -1) : line);
+    this.onLine(line[line.length - 1] === "\r" ? line.slice(0, -1) : line);
   }
 }
 

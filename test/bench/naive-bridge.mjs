@@ -1,25 +1,17 @@
-// The baselines: acme's bridge as one would first write it, and one that only splits and parses.
+// acme's bridge as one would first write it: readline, zod, and one write for each line.
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
-import { z } from "zod";
+import { parseLine } from "./checks.mjs";
 
 const send = (message) =>
   process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
 const emit = (...deltas) => send({ method: "thread/delta", params: { threadId: "thr", deltas } });
 const boundary = { kind: "turn.boundary", status: "completed" };
-const [id, text] = [z.string(), z.string()];
-const line = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("text"), text }),
-  z.object({ type: z.literal("command"), id, command: text }),
-  z.object({ type: z.literal("output"), id, text }),
-  z.object({ type: z.literal("exit"), id, code: z.number().int() }),
-  z.object({ type: z.literal("done"), usage: z.object({ input: z.number(), output: z.number() }) }),
-]);
 const commands = new Map();
 let agent;
 
 function onLine(raw) {
-  const { data: event } = line.safeParse(JSON.parse(raw));
+  const event = parseLine(raw);
   const key = { providerItemId: event.id };
   if (event.type === "command")
     commands.set(event.id, { type: "command", command: event.command, cwd: "/" });
@@ -39,22 +31,12 @@ function onLine(raw) {
   else emit(boundary);
 }
 
-function onlyParse(stdout) {
-  let rest = "";
-  stdout.setEncoding("utf8").on("data", (chunk) => {
-    const lines = (rest + chunk).split("\n");
-    rest = lines.pop();
-    for (const raw of lines) if (JSON.parse(raw).type === "done") emit(boundary);
-  });
-}
-
 export const experimental_providerBridge = {
   handleLine(raw) {
     const request = JSON.parse(raw);
     if (request.method === "thread/start") {
       agent = spawn("acme-agent");
-      if (process.env.ONLY_PARSE) onlyParse(agent.stdout);
-      else createInterface({ input: agent.stdout }).on("line", onLine);
+      createInterface({ input: agent.stdout }).on("line", onLine);
     }
     if (request.method === "turn/start") agent.stdin.write("{}\n");
     send({ id: request.id, result: {} });
