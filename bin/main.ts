@@ -1,6 +1,6 @@
+import { presetNames } from "../generators/project/preset-names.js";
 import { VERSION } from "../generators/version.js";
 import { commandOf, parse } from "./parse.js";
-import { withFormatter } from "./preload.js";
 import { print, printError, printJson } from "./terminal/output.js";
 import { problemsOf, showProblems } from "./terminal/problems.js";
 import { PROGRAM } from "./usage.js";
@@ -8,7 +8,7 @@ import type { CommandName } from "./usage.js";
 
 // Loaded on demand, so that each command pays only for what it uses.
 const COMMANDS: Record<CommandName, () => Promise<{ run(args: never): Promise<number> }>> = {
-  create: () => withFormatter(() => import("./commands/create.js")),
+  create: () => import("./commands/create.js"),
   generate: () => import("./commands/generate.js"),
   validate: () => import("./commands/validate.js"),
   eject: () => import("./commands/eject.js"),
@@ -28,10 +28,7 @@ export async function main(argv: string[]): Promise<number> {
     if (args.options.version) {
       print(`${VERSION}\n`);
     } else if (args.options.help) {
-      const [{ helpFor }, { presetNames }] = await Promise.all([
-        import("./help.js"),
-        import("../generators/project/presets.js"),
-      ]);
+      const { helpFor } = await import("./help.js");
       print(helpFor(name, presetNames()));
     } else {
       return await (await COMMANDS[name]()).run(args as never);

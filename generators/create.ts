@@ -9,12 +9,14 @@ import { suggest } from "../schema/suggest.js";
 import { reconcile } from "./generate.js";
 import type { GenerateResult } from "./generate.js";
 import { SPEC_FILE } from "./project/file-names.js";
-import { presetNames, readPreset, STARTER } from "./project/presets.js";
+import { presetNames, STARTER } from "./project/preset-names.js";
+import { readPreset } from "./project/presets.js";
 import type { Seed } from "./project/presets.js";
 import { checkIcons, readSpec } from "./project/project.js";
 import { seedOf } from "./project/seed.js";
 import type { SpecSeed } from "./project/seed.js";
 import { Writer } from "./reconcile/write.js";
+import { Formatter } from "./render/format.js";
 import { render } from "./render/render.js";
 import { DEFAULT_TARGET } from "./targets/names.js";
 import type { TargetName } from "./targets/names.js";
@@ -64,7 +66,10 @@ export async function create({
   const folder = join(parent, name);
   const { seed, loaded } =
     spec === undefined ? fromPreset(name, preset, folder) : await fromSpec(spec);
-  const rendered = await render(loaded, target, { preset: seed.preset });
+  const rendered = await render(loaded, target, {
+    preset: seed.preset,
+    formatter: new Formatter(),
+  });
 
   mkdirSync(folder, { recursive: true });
   const writer = new Writer(folder);

@@ -9,6 +9,7 @@ import { hashOfFile, LOCK_VERSION, printLock, readLock } from "./reconcile/lock.
 import type { Lock } from "./reconcile/lock.js";
 import { NOTHING_OWNED } from "./reconcile/plan.js";
 import { Writer } from "./reconcile/write.js";
+import { Formatter } from "./render/format.js";
 import { render } from "./render/render.js";
 
 /** Makes a generated file the author's. Its plugin is the nearest folder above it with a spec. */
@@ -37,7 +38,8 @@ async function ejectFrom(folder: string, file: string): Promise<void> {
   let from = lock.ejected.includes(path) ? undefined : lock.generated[path];
   if (from === undefined) {
     // It may be in the way of a file that the next run would generate.
-    const { files } = await render(readPluginSpec(folder), target, { preset: lock.preset });
+    const options = { preset: lock.preset, formatter: new Formatter() };
+    const { files } = await render(readPluginSpec(folder), target, options);
     const generated = files.filter(({ owner }) => owner === "generated");
     const wanted = generated.find((each) => each.path === path);
     if (!wanted && lock.ejected.includes(path)) return;

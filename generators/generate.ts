@@ -17,6 +17,7 @@ import type { Lock } from "./reconcile/lock.js";
 import { plan } from "./reconcile/plan.js";
 import type { Change } from "./reconcile/plan.js";
 import { BACKUP_FOLDER, refuseEscapes, Writer } from "./reconcile/write.js";
+import { Formatter } from "./render/format.js";
 import { render } from "./render/render.js";
 import type { Rendered } from "./render/render.js";
 import type { TargetName } from "./targets/names.js";
@@ -53,7 +54,8 @@ export async function generate(
     const loaded = readPluginSpec(folder);
     const lock = readLock(folder);
     const target = options.target ?? targetOf(folder, lock);
-    const rendered = await render(loaded, target, { preset: lock?.preset });
+    const formatter = new Formatter(folder, lock?.formatted);
+    const rendered = await render(loaded, target, { preset: lock?.preset, formatter });
     await checkIcons(folder, rendered.icons);
     return reconcile(folder, loaded.source.text, rendered, options, lock);
   };
@@ -111,6 +113,7 @@ export async function reconcile(
   const lock = printLock({
     lockVersion: LOCK_VERSION,
     generator: GENERATOR,
+    formatted: rendered.formatted,
     target,
     preset,
     warns: rendered.warnings.length > 0 || notes.some(({ lasts }) => lasts) || undefined,

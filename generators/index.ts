@@ -5,6 +5,6 @@ export type { CreateOptions, CreateResult } from "./create.js";
 export { eject } from "./eject.js";
 export { generate } from "./generate.js";
 export type { FileChange, GenerateOptions, GenerateResult } from "./generate.js";
-export { presetNames } from "./project/presets.js";
+export { presetNames } from "./project/preset-names.js";
 export type { TargetName } from "./targets/names.js";
 export { validate } from "./validate.js";

@@ -1,7 +1,8 @@
 import type { NodePlopAPI } from "node-plop";
 import { create, nameProblem } from "./create.js";
 import type { CreateOptions, CreateResult } from "./create.js";
-import { describePreset, presetNames } from "./project/presets.js";
+import { presetNames } from "./project/preset-names.js";
+import { describePreset } from "./project/presets.js";
 import { DEFAULT_TARGET } from "./targets/names.js";
 
 export const GENERATOR_NAME = "provider";

@@ -1,8 +1,8 @@
-import { create } from "../../generators/create.js";
 import type { CreateResult } from "../../generators/create.js";
-import { presetNames } from "../../generators/project/presets.js";
+import { presetNames } from "../../generators/project/preset-names.js";
 import { closest } from "../../schema/suggest.js";
 import { toTarget } from "../parse.js";
+import { expectShortRun } from "../short-run.js";
 import { paint, print } from "../terminal/output.js";
 import { showProblems } from "../terminal/problems.js";
 import { PROGRAM, UsageError, USAGES } from "../usage.js";
@@ -17,7 +17,6 @@ export async function run({
   const answers = { name, preset, spec, target: toTarget(target), parent: "." };
   const isKnown =
     name !== undefined && ((preset ?? spec) !== undefined || presetNames().includes(name));
-  const canAsk = !yes && process.stdin.isTTY && process.stdout.isTTY;
   // A slip of the finger should not scaffold a plugin called "genrate".
   const meant =
     name && !isKnown && !yes && name.length > 5
@@ -28,10 +27,11 @@ export async function run({
       `Did you mean the command "${meant}"? To create a plugin called ${name}, add --yes.`,
     );
 
-  if (!isKnown && canAsk)
+  expectShortRun();
+  if (!isKnown && !yes && process.stdin.isTTY && process.stdout.isTTY)
     report(await (await import("../terminal/prompts.js")).promptAndCreate(answers));
   else if (name === undefined) throw new UsageError("Give a NAME for the plugin.");
-  else report(await create({ ...answers, name }));
+  else report(await (await import("../../generators/create.js")).create({ ...answers, name }));
   return 0;
 }
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { GenerateOptions, GenerateResult } from "../../generators/generate.js";
 import { isUpToDate } from "../../generators/reconcile/fresh.js";
 import { toTarget } from "../parse.js";
-import { withFormatter } from "../preload.js";
+import { expectShortRun } from "../short-run.js";
 import { note, paint, plural, print, printJson, safe } from "../terminal/output.js";
 import { colourDiff, problemsOf, showProblems } from "../terminal/problems.js";
 import { UsageError } from "../usage.js";
@@ -16,9 +16,14 @@ export async function refresh(folder: string): Promise<void> {
   if (changes.length > 0) note(`Regenerated ${plural(changes.length, "file")}.`);
 }
 
-async function regenerate(folder: string, options: GenerateOptions): Promise<Outcome> {
+async function regenerate(
+  folder: string,
+  options: GenerateOptions,
+  isOnlyWork = false,
+): Promise<Outcome> {
   if (isUpToDate(folder, options.target)) return { changes: [], warnings: [] };
-  const { generate } = await withFormatter(() => import("../../generators/generate.js"));
+  if (isOnlyWork) expectShortRun();
+  const { generate } = await import("../../generators/generate.js");
   return generate(folder, options);
 }
 
@@ -30,7 +35,7 @@ export async function run({
     throw new UsageError("Give only one of --check, --watch and --force.");
   const options = { check, force, target: toTarget(target) };
   const once = async (): Promise<number> => {
-    const outcome = await regenerate(folder, options);
+    const outcome = await regenerate(folder, options, !watch);
     const ok = !check || outcome.changes.length === 0;
     if (json) printJson({ ok, changes: outcome.changes, problems: outcome.warnings });
     else report(outcome, check);

@@ -1,6 +1,6 @@
 import { SPEC_FILE } from "../../generators/project/file-names.js";
-import { validate } from "../../generators/validate.js";
 import { toTarget } from "../parse.js";
+import { expectShortRun } from "../short-run.js";
 import { print, printJson, safe } from "../terminal/output.js";
 import { showProblems } from "../terminal/problems.js";
 import type { Arguments } from "../usage.js";
@@ -9,6 +9,8 @@ export async function run({
   positionals: [file = SPEC_FILE],
   options,
 }: Arguments<"validate">): Promise<number> {
+  expectShortRun();
+  const { validate } = await import("../../generators/validate.js");
   const problems = await validate(file, { target: toTarget(options.target) });
   const ok = problems.every(({ severity }) => severity !== "error");
   if (options.json) printJson({ ok, problems });

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join, relative, sep } from "node:path";
 import { build } from "esbuild";
 import type { BuildOptions, Metafile, Plugin } from "esbuild";
 import { LIBRARIES } from "../render/manifest.js";
@@ -35,28 +35,45 @@ const withoutUnused: Plugin = {
   },
 };
 
-/** Leaves what the executable imports on demand to the other build, and notes it in `entries`. */
-function deferTo(entries: Record<string, string>): Plugin {
+/** The executable loads these on demand, as bundles of their own with a code cache. */
+const CACHED = [
+  "generators/create",
+  "generators/generate",
+  "generators/validate",
+  "generators/render/prettier",
+  "generators/compile/declare-type",
+];
+
+/** The commands whose speed counts most are part of the executable. */
+const INLINE = /^bin\/commands\/(create|generate|validate)$/;
+
+const bundleName = (source: string): string => source.replace(/\W/g, "-");
+
+/** Sends each `import()` to its bundle. With `entries`, the others are noted there, for another build. */
+function onDemand(entries?: Record<string, string>): Plugin {
   return {
-    name: "defer",
-    setup: (builder) =>
+    name: "on-demand",
+    setup(builder) {
       builder.onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
-        if (kind !== "dynamic-import" || path === "./commands/generate.js") return undefined;
-        const source = relative(".", join(resolveDir, path)).replace(/\.js$/, "");
-        const name = source.replace(/\W/g, "-");
+        if (kind !== "dynamic-import") return undefined;
+        const source = relative(".", join(resolveDir, path.slice(0, -3))).replaceAll(sep, "/");
+        const name = bundleName(source);
+        if (CACHED.includes(source)) return { path: name, namespace: "cached" };
+        if (!entries || INLINE.test(source)) return undefined;
         entries[name] = `${source}.ts`;
         return { path: `./${name}.js`, external: true };
-      }),
+      });
+      builder.onLoad({ filter: /./, namespace: "cached" }, ({ path }) => ({
+        contents: `module.exports = require("./generators/build/code-cache.ts").loadBundle("${path}");`,
+        resolveDir: ".",
+      }));
+    },
   };
 }
 
 export async function bundlePackage(): Promise<void> {
   rmSync("dist", { recursive: true, force: true });
-  const entryPoints = {
-    index: "generators/index.ts",
-    plop: "generators/plop.ts",
-    "format-worker": "generators/render/format-worker.ts",
-  };
+  const entryPoints = { index: "generators/index.ts", plop: "generators/plop.ts" };
   const shared = {
     outdir: "dist",
     bundle: true,
@@ -68,44 +85,51 @@ export async function bundlePackage(): Promise<void> {
     define: buildConstants(),
     legalComments: "none",
     logLevel: "warning",
+    metafile: true,
+    // The same library as ES modules, which bundle smaller and load faster.
+    alias: { yaml: "./node_modules/yaml/browser/index.js" },
+    plugins: [templates, withoutUnused],
   } satisfies BuildOptions;
-  // CommonJS, because starting Node's ES module loader takes longer than finding nothing to do.
-  await build({
-    ...shared,
-    entryPoints: ["bin/create-bb-provider.ts"],
-    format: "cjs",
-    outExtension: { ".js": ".cjs" },
-    plugins: [deferTo(entryPoints)],
+  const commonJs = { ...shared, format: "cjs", outExtension: { ".js": ".cjs" } } as const;
+  const modules = { ...shared, format: "esm", splitting: true } as const;
+  const withUrl = (url: string): Record<string, string> => ({
+    ...shared.define,
+    "import.meta.url": url,
   });
-  const buildModules = async (
-    entries: [string, string][],
-    more?: BuildOptions,
-  ): Promise<Metafile> => {
-    const { metafile } = await build({
-      ...shared,
-      entryPoints: Object.fromEntries(entries),
-      format: "esm",
-      splitting: true,
+  const results = [
+    // CommonJS, because starting Node's ES module loader takes longer than finding nothing to do.
+    await build({
+      ...commonJs,
+      entryPoints: ["bin/create-bb-provider.ts"],
+      define: withUrl("__url"),
+      banner: {
+        js: '"use strict";const __url=require("node:url").pathToFileURL(__filename).href;',
+      },
+      plugins: [onDemand(entryPoints)],
+    }),
+    await build({
+      ...commonJs,
+      entryPoints: CACHED.map((source) => ({ in: `${source}.ts`, out: bundleName(source) })),
+      define: withUrl("__url"),
+      banner: { js: '(function(module,require,__url){"use strict";' },
+      footer: { js: "})" },
+      plugins: [...shared.plugins, onDemand()],
+    }),
+    await build({
+      ...modules,
+      entryPoints,
       external: ["esbuild"],
-      // The same library as ES modules, which bundle smaller and load faster.
-      alias: { yaml: "./node_modules/yaml/browser/index.js" },
       banner: {
         js: 'import{createRequire as __require_}from"node:module";const require=__require_(import.meta.url);',
       },
-      plugins: [templates, withoutUnused],
-      ...more,
-      metafile: true,
-    });
-    return metafile;
-  };
-  // Apart, as each entry point cuts shared code into more chunks, and each chunk takes time to load.
-  const isHot = ([name]: [string, string]): boolean => /(create|generate|format|plop)$/.test(name);
-  const entries = Object.entries(entryPoints);
-  const metafiles = [
-    await buildModules(entries.filter(isHot)),
-    await buildModules(entries.filter((entry) => !isHot(entry))),
-    await buildModules(vendored(), { chunkNames: "vendor/chunk-[hash]", banner: {} }),
+    }),
+    await build({
+      ...modules,
+      entryPoints: Object.fromEntries(vendored()),
+      chunkNames: "vendor/chunk-[hash]",
+    }),
   ];
+  const metafiles = results.map(({ metafile }) => metafile);
   writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licences(metafiles));
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isScalar } from "yaml";
 import type { Facts } from "../../schema/facts.js";
@@ -14,18 +14,13 @@ import { copied, readSource, readTree } from "../render/static-files.js";
 import { fill, toYaml } from "../render/template.js";
 import type { TargetName } from "../targets/names.js";
 import { HOOKS_FILE, SPEC_FILE } from "./file-names.js";
-
-export const STARTER = "starter";
+import { presetNames, STARTER } from "./preset-names.js";
 
 /** A spec, and the files of the author's that go with it. */
 export interface Seed {
   preset?: string;
   spec: string;
   files: Map<string, string>;
-}
-
-export function presetNames(): string[] {
-  return [STARTER, ...readdirSync(templatePath("presets")).sort()];
 }
 
 /** The first comment of its spec. */

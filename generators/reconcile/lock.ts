@@ -16,6 +16,8 @@ export type Hashes = Record<string, string>;
 export interface Lock {
   lockVersion: typeof LOCK_VERSION;
   generator: string;
+  /** Tells which files need not be formatted again. */
+  formatted?: string;
   target: TargetName;
   /** What the plugin started from. A preset can have starter files for each target. */
   preset?: string;

@@ -28,7 +28,7 @@ import { bb } from "../targets/bb/index.js";
 import { defineBridge } from "../targets/define-bridge/index.js";
 import type { TargetName } from "../targets/names.js";
 import type { Source, Target } from "../targets/target.js";
-import { formatTypeScript } from "./format.js";
+import type { Formatter } from "./format.js";
 import { manifestOf } from "./manifest.js";
 import { fixtureOf, resolveModel } from "./model.js";
 import type { PluginFile } from "./plugin-files.js";
@@ -47,13 +47,14 @@ export interface Rendered {
   icons: string[];
   /** Its bases and event schemas, by their paths from the plugin. */
   inputs: string[];
+  formatted?: string;
   warnings: Problem[];
 }
 
 export interface RenderOptions {
   preset?: string;
-  /** For code that is run once and never read. */
-  skipFormatting?: boolean;
+  /** Left out for code that is run once and never read. */
+  formatter?: Formatter;
   tracer?: Tracer;
 }
 
@@ -97,14 +98,12 @@ export async function render(
     { path: "README.md", template: readme, data: about, owner: "starter" },
     { path: "PLUGIN_OVERVIEW.md", template: overview, data: about, owner: "starter" },
   ];
-  const toFiles = (each: Source[]): Promise<PluginFile[]> =>
-    Promise.all(each.map((source) => toFile(source, options)));
-  // The formatter works on the first lot while the types are made.
-  const filled = await Promise.all([toFiles(sources), typeSources(facts, types).then(toFiles)]);
+  sources.push(...(await typeSources(facts, types)));
+  const filled = await Promise.all(sources.map((source) => toFile(source, options)));
   const icon = readSource(templatePath("plugin", "icon.svg"));
   const ofPreset = [...presetFiles(options.preset, targetName), ...inheritedFiles(loaded)];
   const files: PluginFile[] = [
-    ...filled.flat().filter(({ path }) => !ofPreset.some((file) => file.path === path)),
+    ...filled.filter(({ path }) => !ofPreset.some((file) => file.path === path)),
     ...output.files,
     ...staticFiles("common"),
     ...staticFiles("starters", "starter"),
@@ -133,6 +132,7 @@ export async function render(
     inputs: loaded.inputs.map(({ file }) =>
       relative(dirname(loaded.source.file), file).replaceAll(sep, "/"),
     ),
+    formatted: options.formatter?.proofs,
     warnings,
   };
 }
@@ -180,11 +180,11 @@ function engineSources(
 
 async function toFile(
   { path, template, data, owner = "generated" }: Source,
-  options: RenderOptions,
+  { formatter }: RenderOptions,
 ): Promise<PluginFile> {
   const content = fill(template, data);
-  if (options.skipFormatting || !/\.tsx?$/.test(path)) return { path, content, owner };
-  return { path, content: await formatTypeScript(content, path), owner };
+  if (!formatter || !/\.tsx?$/.test(path)) return { path, content, owner };
+  return { path, content: await formatter.format(content, path), owner };
 }
 
 /** A formatter that rewrote generated files would make them look edited. */

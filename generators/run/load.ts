@@ -23,11 +23,7 @@ export async function loadProvider(loaded: LoadedSpec, tracer?: Tracer): Promise
   const { file } = loaded.source;
   const root = resolve(dirname(file));
   const lock = basename(file) === SPEC_FILE ? readLock(root) : undefined;
-  const rendered = await render(loaded, "bb", {
-    skipFormatting: true,
-    tracer,
-    preset: lock?.preset,
-  });
+  const rendered = await render(loaded, "bb", { tracer, preset: lock?.preset });
   const files = overlayOf(root, rendered, lock?.ejected);
   const source = (name: string): string => join(root, "src", name);
   if (!loaded.facts.isCli) files.set(source("agent.ts"), "export const agent = undefined;");

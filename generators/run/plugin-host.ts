@@ -51,7 +51,7 @@ export class PluginHost {
     const overlay =
       lock?.target === "bb"
         ? undefined
-        : overlayOf(root, await render(loaded, "bb", { skipFormatting: true }), lock?.ejected);
+        : overlayOf(root, await render(loaded, "bb"), lock?.ejected);
     const fixture = isFake ? fixtureOf(loaded.facts) : { prompts: { hello: "" } };
     const options = { ...bundling(root, overlay), fixture };
     const sandbox = await Sandbox.open(options).catch(explainBuild(folder));

@@ -7,7 +7,8 @@ import { loadSpec } from "../../schema/load.js";
 import type { Value } from "../../schema/spec/index.js";
 import type { Scripted } from "../../schema/spec/testing.js";
 import { isRecord } from "../../templates/runtime/values.js";
-import { presetNames, readPreset } from "../project/presets.js";
+import { presetNames } from "../project/preset-names.js";
+import { readPreset } from "../project/presets.js";
 import { filled } from "./tools.js";
 
 const KEY = "dummy-key";

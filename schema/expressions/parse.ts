@@ -2,6 +2,8 @@ import { parse } from "acorn";
 import type { Expression, ExpressionStatement } from "acorn";
 import { LIMITS } from "../limits.js";
 
+const MAX_TREES = 5000;
+
 export class ExpressionError extends Error {
   /** Characters from the `=`. */
   readonly offset: number;
@@ -18,8 +20,18 @@ export function isExpression(value: unknown): value is `=${string}` {
   return typeof value === "string" && value.startsWith("=");
 }
 
+/** Several checks and the compiler read each expression. None of them changes its tree. */
+const trees = new Map<string, Expression>();
+
 /** `source` starts with `=`, and positions in the tree count from there. */
 export function parseExpression(source: string): Expression {
+  const tree = trees.get(source) ?? toTree(source);
+  if (trees.size >= MAX_TREES) trees.clear();
+  trees.set(source, tree);
+  return tree;
+}
+
+function toTree(source: string): Expression {
   if (source.length > LIMITS.expressionLength) {
     throw new ExpressionError(
       `An expression can have at most ${LIMITS.expressionLength} characters.`,

@@ -69,3 +69,10 @@ export function compare(what, against, { ours, baseline, ratio }, limit, unit = 
     limit ? `${say(limit)}${ratio <= limit ? "" : " (MISSED)"}` : "",
   );
 }
+
+/** A row for what `prepare` gives at one size, and at ten times that. */
+export async function scale(what, sizes, prepare) {
+  const [small, large] = [await prepare(1), await prepare(10)];
+  const { ours, baseline, ratio } = await paired(3, large, small);
+  row(what, sizes, `${round(baseline)} ms`, `${round(ours)} ms`, `${ratio.toFixed(1)}x`);
+}

@@ -1,41 +1,53 @@
 // Each command and each real preset's bridge, at one size and at ten times that.
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
-import { agents } from "../live/agents.mjs";
 import { agentOf, bundled, fileOf, pluginOf, runTurn } from "./drive.mjs";
-import { CLI, folder, paired, round, row, time } from "./measure.mjs";
+import { CLI, folder, scale, time } from "./measure.mjs";
+import { benchTransports } from "./transports.mjs";
 
 const MB = 1_000_000;
 
-async function scale(what, sizes, prepare) {
-  const [small, large] = [await prepare(1), await prepare(10)];
-  const { ours, baseline, ratio } = await paired(3, large, small);
-  row(what, sizes, `${round(baseline)} ms`, `${round(ours)} ms`, `${ratio.toFixed(1)}x`);
-}
+/** The presets whose agent has been recorded using its tools, each with that transcript. */
+const RECORDED = readdirSync("templates/presets").flatMap((preset) =>
+  [`templates/presets/${preset}/files/test/transcripts`, `test/infer/real/${preset}`]
+    .map((place) => ({ preset, file: `${place}/tools.jsonl` }))
+    .filter(({ file }) => existsSync(file)),
+);
+
+/** The preset that can be verified with nothing installed. */
+const withOwnClient = () =>
+  readdirSync("templates/presets").find((preset) => {
+    const { agent, testing } = parse(
+      readFileSync(`templates/presets/${preset}/provider.yaml`, "utf8"),
+    );
+    return agent.transport === "module" && testing?.fakeService;
+  });
+
+const rowsOf = (count) =>
+  Array.from(
+    { length: count },
+    (_, index) =>
+      `  - when: { type: t${index} }\n    call: { id: =event.id, name: n${index}, input: =event.a.b ?? event.c }\n`,
+  ).join("");
 
 function tableOf(rows) {
   const file = join(folder(), "spec.yaml");
-  const table = Array.from(
-    { length: rows },
-    (_, index) =>
-      `  - when: { type: t${index} }\n    call: { id: =event.id, name: n${index}, input: =event.a.b ?? event.c }\n`,
-  );
   const head =
     "specVersion: 1\nprovider: { id: big, name: Big }\nagent: { transport: per-turn, command: big }\ndialect:\n";
-  writeFileSync(file, `${head}${table.join("")}  - end: completed\n`);
+  writeFileSync(file, `${head}${rowsOf(rows)}  - end: completed\n`);
   return file;
 }
 
-const recordsOf = (preset) =>
-  readFileSync(`test/infer/real/${preset}/tools.jsonl`, "utf8")
+const recordsOf = (file) =>
+  readFileSync(file, "utf8")
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line));
 
 /** One turn of about `bytes`: the lines between a real turn's first call and its end, over and over. */
-function longTurn(preset, bytes) {
-  const lines = recordsOf(preset).flatMap((record) => record.out ?? []);
+function longTurn(file, bytes) {
+  const lines = recordsOf(file).flatMap((record) => record.out ?? []);
   const [first, last] = [lines.findIndex((line) => line.includes("echo one")), lines.length - 1];
   const middle = lines.slice(first, last);
   const rounds = Array.from({ length: Math.ceil(bytes / middle.join("").length) }, (_, count) =>
@@ -47,13 +59,14 @@ function longTurn(preset, bytes) {
 async function timeBridge(what, sizes, plugin, linesOf) {
   const bundle = await bundled(join(plugin, "src/host.ts"));
   const { command, transport } = parse(readFileSync(join(plugin, "provider.yaml"), "utf8")).agent;
+  const version = `case $1 in --version) echo 999.0.0; exit;; esac`;
   // A long-lived agent's first line may be its handshake, which the prompt waits for.
   const scriptFor = (file) =>
     transport === "per-turn"
       ? `cat ${file}`
       : `head -n 1 ${file}; while read -r line; do case $line in *'"go"'*) break;; esac; done; tail -n +2 ${file}; cat >/dev/null`;
   await scale(what, sizes, (factor) => {
-    const bin = agentOf(command, scriptFor(fileOf(linesOf(factor))));
+    const bin = agentOf(command, `${version}\n${scriptFor(fileOf(linesOf(factor)))}`);
     return async () => (await runTurn(bundle, bin)).ms;
   });
 }
@@ -66,24 +79,33 @@ export async function benchScaling() {
   await scale("`generate` after an edit", "50 and 500 rows", (factor) => {
     const plugin = pluginOf("--spec", tableOf(50 * factor));
     return () => {
-      appendFileSync(join(plugin, "provider.yaml"), "# edited\n");
+      const file = join(plugin, "provider.yaml");
+      writeFileSync(file, readFileSync(file, "utf8").replace("name: n", "name: nn"));
       return time([CLI, "generate"], plugin);
     };
   });
-  const [{ preset: first }] = agents;
-  const spec = join(pluginOf("--preset", first), "provider.yaml");
+  const [first] = RECORDED;
+  const spec = join(pluginOf("--preset", first.preset), "provider.yaml");
   for (const args of [["replay", "--spec", spec], ["infer"]]) {
     await scale(`\`${args[0]}\``, "5 and 50 MB", (factor) => {
       const file = fileOf([
         { spawn: ["agent"] },
-        ...longTurn(first, 4.3 * MB * factor).map((out) => ({ out })),
+        ...longTurn(first.file, 4.3 * MB * factor).map((out) => ({ out })),
       ]);
       return () => time([CLI, ...args, file]);
     });
   }
-  for (const { preset } of agents) {
+  await scale("`verify --scripted`", "50 and 500 rows", (factor) => {
+    const plugin = pluginOf("--preset", withOwnClient());
+    const file = join(plugin, "provider.yaml");
+    const table = `\ndialect:\n${rowsOf(50 * factor)}`;
+    writeFileSync(file, readFileSync(file, "utf8").replace("\ndialect:\n", table));
+    return () => time([CLI, "verify", "--scripted"], plugin);
+  });
+  await benchTransports();
+  for (const { preset, file } of RECORDED) {
     await timeBridge(`${preset} bridge`, "5 and 50 MB", pluginOf("--preset", preset), (factor) =>
-      longTurn(preset, 5 * MB * factor),
+      longTurn(file, 5 * MB * factor),
     );
   }
 

@@ -11,7 +11,7 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { USAGES } from "../../bin/usage.js";
-import { presetNames } from "../../generators/project/presets.js";
+import { presetNames } from "../../generators/project/preset-names.js";
 import { validate } from "../../generators/validate.js";
 import { FUNCTIONS, METHODS } from "../../schema/expressions/library.js";
 import { CLI, createPlugin, run, scratch, specWith, typecheck } from "../support/plugins.js";

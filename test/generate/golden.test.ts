@@ -2,7 +2,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
-import { presetNames } from "../../generators/project/presets.js";
+import { presetNames } from "../../generators/project/preset-names.js";
 import { createPlugin } from "../support/plugins.js";
 import { treeOf } from "../support/tree.js";
 
@@ -14,8 +14,10 @@ test.each([
   ["acme-define-bridge", { preset: "acme", target: "define-bridge" }],
 ])("the golden %s is what create makes", async (golden, given) => {
   const tree = treeOf(await createPlugin(given));
-  // The hash of the generator's source would alter a snapshot where no output has changed.
-  tree["provider.lock.json"] = tree["provider.lock.json"].replace(/\+[\da-f]{12}"/, '"');
+  // Hashes of the generator's source would alter a snapshot where no output has changed.
+  tree["provider.lock.json"] = tree["provider.lock.json"]
+    .replace(/\+[\da-f]{12}"/, '"')
+    .replace(/^ *"formatted".*\n/m, "");
   const kept = new Map(
     Object.entries(tree).filter((file) => golden === "acme" || dependsOnSpec(file)),
   );

@@ -1,6 +1,6 @@
 // A snapshot is not proof: each plugin is type-checked, and runs its own tests.
 import { beforeAll, expect, test } from "vitest";
-import { presetNames } from "../../generators/project/presets.js";
+import { presetNames } from "../../generators/project/preset-names.js";
 import { ODD_SPEC } from "../support/odd.js";
 import { createPlugin, readJson, runTests, specWith, typecheck } from "../support/plugins.js";
 

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { inferSpec } from "../../generators/infer/infer.js";
-import { presetNames } from "../../generators/project/presets.js";
+import { presetNames } from "../../generators/project/preset-names.js";
 import { parseTranscript } from "../../templates/testing/transcripts/transcript.js";
 import { createPlugin, typecheck } from "../support/plugins.js";
 import { dialects } from "./dialects.js";

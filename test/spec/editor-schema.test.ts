@@ -3,7 +3,8 @@ import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { derivedFiles } from "../../generators/build/index.js";
-import { presetNames, readPreset } from "../../generators/project/presets.js";
+import { presetNames } from "../../generators/project/preset-names.js";
+import { readPreset } from "../../generators/project/presets.js";
 import { readJson } from "../support/plugins.js";
 
 const schema = readJson("schema/provider.schema.json");
