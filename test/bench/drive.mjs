@@ -45,7 +45,7 @@ export function fileOf(lines) {
 }
 
 export function startBridge(bundle, bin, more = {}) {
-  const child = spawn(process.execPath, [...process.execArgv, BOOTSTRAP, bundle, folder()], {
+  const child = spawn(process.execPath, [BOOTSTRAP, bundle, folder()], {
     env: { ...env, ...more, PATH: `${bin}:${env.PATH}` },
     stdio: ["pipe", "pipe", "inherit"],
   });
@@ -62,7 +62,11 @@ export function startBridge(bundle, bin, more = {}) {
   /** Gives the moment at which `text` came. */
   const until = (text) => {
     tail = Buffer.alloc(0);
-    return new Promise((done) => (waiting = { text, done }));
+    let timer;
+    return new Promise((done, fail) => {
+      waiting = { text, done };
+      timer = setTimeout(() => fail(new Error(`The bridge never said ${text}.`)), 60_000);
+    }).finally(() => clearTimeout(timer));
   };
   const request = (method, params, text = '"result"') => {
     child.stdin.write(`${JSON.stringify({ id: 1, method, params })}\n`);

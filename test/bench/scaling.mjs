@@ -9,11 +9,12 @@ import { benchTransports } from "./transports.mjs";
 const MB = 1_000_000;
 
 /** The presets whose agent has been recorded using its tools, each with that transcript. */
-const RECORDED = readdirSync("templates/presets").flatMap((preset) =>
-  [`templates/presets/${preset}/files/test/transcripts`, `test/infer/real/${preset}`]
-    .map((place) => ({ preset, file: `${place}/tools.jsonl` }))
-    .filter(({ file }) => existsSync(file)),
-);
+const RECORDED = readdirSync("templates/presets")
+  .map((preset) => ({
+    preset,
+    file: `templates/presets/${preset}/files/test/transcripts/tools.jsonl`,
+  }))
+  .filter(({ file }) => existsSync(file));
 
 /** The preset that can be verified with nothing installed. */
 const withOwnClient = () =>
