@@ -19,6 +19,8 @@ export interface Usage {
 
 const json = { about: "Print the result as JSON" };
 
+const dir = { value: "DIR", about: "The plugin's folder. By default, this one" };
+
 export const USAGES = {
   create: {
     arguments: "NAME",
@@ -60,6 +62,22 @@ export const USAGES = {
       json,
     },
     example: "validate provider.yaml",
+  },
+  add: {
+    arguments: "KIND NAME",
+    count: 2,
+    about: "Add a setting, bb-tool, extension or renderer to the spec, and regenerate.",
+    options: {
+      label: { value: "TEXT", about: "What bb shows for a setting or an extension" },
+      description: { value: "TEXT", about: "What a setting or a bb tool is for" },
+      type: { value: "TYPE", about: "A setting's: string, boolean, number, select or project" },
+      option: { value: "VALUE", isRepeatable: true, about: "A value of a select" },
+      env: { value: "VARIABLE", about: "Give the setting to the agent in this variable" },
+      dir,
+      yes: { short: "y", about: "Ask nothing, and take the defaults" },
+      json,
+    },
+    example: "add setting region --option eu --option us --env ACME_REGION",
   },
   eject: {
     arguments: "FILE",
@@ -108,7 +126,7 @@ export const USAGES = {
       },
       force: { about: "Let --record replace a file" },
       fake: { about: "Use the spec's fake, even if the real agent is installed" },
-      dir: { value: "DIR", about: "The plugin's folder. By default, this one" },
+      dir,
       cwd: { value: "DIR", about: "The agent's workspace. By default, this folder" },
     },
     example: 'try "run ls" --record test/transcripts/ls.jsonl',
@@ -150,6 +168,18 @@ export const USAGES = {
       json,
     },
     example: 'infer --out draft.yaml --run -- my-agent --json "list the files"',
+  },
+  listing: {
+    arguments: "[DIR]",
+    count: 1,
+    about: "Check a plugin for bb's marketplace, and make its entry.",
+    options: {
+      out: { value: "DIR", about: "Write the entry, icon and overview into this checkout" },
+      npm: { about: "List the npm package, and not the git repository" },
+      force: { about: "Let --out replace an entry that has another source" },
+      json,
+    },
+    example: "listing --out ../marketplace",
   },
 } satisfies Record<string, Usage>;
 

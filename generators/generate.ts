@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { LoadedSpec } from "../schema/load.js";
 import { InputError } from "../schema/problem.js";
 import type { Problem } from "../schema/problem.js";
 import { LOCK_FILE, MANIFEST_FILE, SPEC_FILE } from "./project/file-names.js";
@@ -50,16 +51,28 @@ export async function generate(
   folder: string,
   options: GenerateOptions = {},
 ): Promise<GenerateResult> {
-  const run = async (): Promise<GenerateResult> => {
-    const loaded = readPluginSpec(folder);
-    const lock = readLock(folder);
-    const target = options.target ?? targetOf(folder, lock);
-    const formatter = new Formatter(folder, lock?.formatted);
-    const rendered = await render(loaded, target, { preset: lock?.preset, formatter });
-    await checkIcons(folder, rendered.icons);
-    return reconcile(folder, loaded.source.text, rendered, options, lock);
-  };
-  return options.check || !existsSync(join(folder, SPEC_FILE)) ? run() : exclusively(folder, run);
+  const run = async (): Promise<GenerateResult> =>
+    generateFrom(folder, readPluginSpec(folder), options);
+  return options.check ? run() : withPlugin(folder, run);
+}
+
+/** @internal Runs `work` while nothing else writes to the plugin. Without one, `work` says so. */
+export function withPlugin<T>(folder: string, work: () => Promise<T>): Promise<T> {
+  return existsSync(join(folder, SPEC_FILE)) ? exclusively(folder, work) : work();
+}
+
+/** @internal */
+export async function generateFrom(
+  folder: string,
+  loaded: LoadedSpec,
+  options: GenerateOptions = {},
+): Promise<GenerateResult> {
+  const lock = readLock(folder);
+  const target = options.target ?? targetOf(folder, lock);
+  const formatter = new Formatter(folder, lock?.formatted);
+  const rendered = await render(loaded, target, { preset: lock?.preset, formatter });
+  await checkIcons(folder, rendered.icons);
+  return reconcile(folder, loaded.source.text, rendered, options, lock);
 }
 
 /** @internal Its types reach into libraries that are bundled, and so not installed. */

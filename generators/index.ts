@@ -1,5 +1,7 @@
 export { InputError } from "../schema/problem.js";
 export type { Problem } from "../schema/problem.js";
+export { add } from "./add/add.js";
+export type { Details, Kind } from "./add/kinds.js";
 export { create } from "./create.js";
 export type { CreateOptions, CreateResult } from "./create.js";
 export { eject } from "./eject.js";

@@ -1,4 +1,6 @@
 import type { NodePlopAPI } from "node-plop";
+import { setAddGenerators } from "./add/generators.js";
+import type { AddConfig } from "./add/generators.js";
 import { create, nameProblem } from "./create.js";
 import type { CreateOptions, CreateResult } from "./create.js";
 import { presetNames } from "./project/preset-names.js";
@@ -7,19 +9,20 @@ import { DEFAULT_TARGET } from "./targets/names.js";
 
 export const GENERATOR_NAME = "provider";
 
-export interface PlopConfig {
+export interface PlopConfig extends AddConfig {
   /** Answers that are known already, and so are not asked for. */
   answers?: Partial<CreateOptions>;
   onCreated?: (result: CreateResult) => void;
 }
 
 /**
- * Adds the generator `provider` to a plopfile: `await plop.load("create-bb-provider")`.
+ * Adds `provider`, and a generator for each kind of `add`, to a plopfile:
+ * `await plop.load("create-bb-provider")`.
  * plop finds a package by `main` and ignores `exports`, so `main` names this module.
  */
 export default function providerGenerator(
   plop: NodePlopAPI,
-  { answers = {}, onCreated }: PlopConfig = {},
+  { answers = {}, onCreated, ...forAdd }: PlopConfig = {},
 ): void {
   const parent = (): string => answers.parent ?? plop.getDestBasePath();
   const prompts = [
@@ -69,4 +72,5 @@ export default function providerGenerator(
       },
     ],
   });
+  setAddGenerators(plop, forAdd);
 }

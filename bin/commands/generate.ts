@@ -51,7 +51,7 @@ export async function run({
   return 0;
 }
 
-function report({ changes, warnings }: Outcome, check?: boolean): void {
+export function report({ changes, warnings }: Outcome, check?: boolean): void {
   showProblems(warnings);
   for (const { path, action, diff, backup } of changes) {
     print(

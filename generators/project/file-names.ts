@@ -5,3 +5,4 @@ export const MANIFEST_FILE = "package.json";
 
 /** Points editors at the JSON Schema beside a spec. */
 export const SCHEMA_LINE = "# yaml-language-server: $schema=./provider.schema.json";
+export const OVERVIEW_FILE = "PLUGIN_OVERVIEW.md";

@@ -1,5 +1,6 @@
 import type { Facts } from "../../schema/facts.js";
 import type { Dictionary } from "../../templates/runtime/values.js";
+import { OVERVIEW_FILE } from "../project/file-names.js";
 import type { TargetOutput } from "../targets/target.js";
 import type { PluginFile } from "./plugin-files.js";
 
@@ -45,10 +46,9 @@ export function manifestOf(facts: Facts, output: TargetOutput, files: PluginFile
     keywords: ["bb-plugin"],
     type: "module",
     // Without a list, npm packs whatever git does not ignore: recordings, but no bundles.
-    files: [
-      ...new Set(["dist", "src", "skills", ...output.icons, "PLUGIN_OVERVIEW.md", ...NEVER_PACKED]),
-    ],
-    scripts: { test: "vitest run", typecheck: "tsc --noEmit" },
+    files: [...new Set(["dist", "src", "skills", ...output.icons, OVERVIEW_FILE, ...NEVER_PACKED])],
+    // bb builds nothing of a package from npm.
+    scripts: { test: "vitest run", typecheck: "tsc --noEmit", prepublishOnly: "bb plugin build" },
     ...rest,
     dependencies: { ...dependencies, ...Object.fromEntries(libraries) },
     devDependencies: Object.fromEntries(tools.sort(([left], [right]) => (left < right ? -1 : 1))),

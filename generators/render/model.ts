@@ -52,7 +52,7 @@ function toChoice(given: string | (Partial<Choice> & { id: string })): Choice {
   };
 }
 
-export function resolveModel({ spec: { provider } }: Facts): ProviderModel {
+export function resolveModel({ spec: { provider, agent } }: Facts): ProviderModel {
   const reasoningLevels = provider.reasoningLevels.map(toChoice);
   const declared = provider.models ?? [{ id: AGENT_DEFAULT_MODEL }];
   const defaultModel =
@@ -79,7 +79,9 @@ export function resolveModel({ spec: { provider } }: Facts): ProviderModel {
       isDefault: model === defaultModel,
     };
   });
-  const description = provider.description ?? `Run bb threads with ${provider.name}`;
+  // The marketplace wants a verb first, and each separate install named.
+  const needs = agent.command ? `. Needs the ${agent.command} command, installed separately` : "";
+  const description = provider.description ?? `Run bb threads with ${provider.name}${needs}`;
   return {
     description,
     reasoningLevels,

@@ -23,6 +23,7 @@ import { compileProvider } from "../compile/provider.js";
 import { compileRecipes } from "../compile/recipes.js";
 import { compileEvents, compileSchemas, TypeNames } from "../compile/types.js";
 import type { Tracer } from "../compile/value.js";
+import { OVERVIEW_FILE } from "../project/file-names.js";
 import { advisoriesFor, inheritedFiles, presetFiles } from "../project/presets.js";
 import { bb } from "../targets/bb/index.js";
 import { defineBridge } from "../targets/define-bridge/index.js";
@@ -89,6 +90,7 @@ export async function render(
     ...facts.spec.provider,
     description: model.description,
     command: facts.spec.agent.command,
+    modes: facts.spec.provider.permissionModes.join(", "),
     isFullOnly: facts.spec.provider.permissionModes.every((mode) => mode === "full"),
   };
 
@@ -96,7 +98,7 @@ export async function render(
     ...output.sources,
     ...engineSources(facts, types, target, servesBbTools, options.tracer),
     { path: "README.md", template: readme, data: about, owner: "starter" },
-    { path: "PLUGIN_OVERVIEW.md", template: overview, data: about, owner: "starter" },
+    { path: OVERVIEW_FILE, template: overview, data: about, owner: "starter", isUpgraded: true },
   ];
   sources.push(...(await typeSources(facts, types)));
   const filled = await Promise.all(sources.map((source) => toFile(source, options)));
@@ -179,11 +181,11 @@ function engineSources(
 }
 
 async function toFile(
-  { path, template, data, owner = "generated" }: Source,
+  { path, template, data, owner = "generated", isUpgraded }: Source,
   { formatter }: RenderOptions,
 ): Promise<PluginFile> {
   const content = fill(template, data);
-  if (!formatter || !/\.tsx?$/.test(path)) return { path, content, owner };
+  if (!formatter || !/\.tsx?$/.test(path)) return { path, content, owner, isUpgraded };
   return { path, content: await formatter.format(content, path), owner };
 }
 

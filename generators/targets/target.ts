@@ -7,7 +7,7 @@ import type { ProviderModel } from "../render/model.js";
 import type { PluginFile } from "../render/plugin-files.js";
 import type { Template } from "../render/template.js";
 
-export interface Source {
+export interface Source extends Pick<PluginFile, "isUpgraded"> {
   path: string;
   template: Template;
   data: object;

@@ -198,15 +198,18 @@ export const verbs = {
         .optional()
         .describe("What the numbers cover. By default, the turn."),
       input: field("Input tokens, cached ones included."),
-      cached: field("How many of those were cached."),
+      cached: field("How many of those were read from the cache."),
+      cacheWrite: field("How many of those were written to the cache."),
       output: field("Output tokens, reasoning included."),
       reasoning: field("How many of those were reasoning."),
+      cost: field("What it cost, as a number."),
+      currency: field("The cost's currency. By default, USD."),
       contextUsed: field(
         "Tokens in the context now. With `per: call`, input plus output by default.",
       ),
       contextSize: field("The size of the context window."),
     }),
-    "Token counts.",
+    "Token counts and cost.",
   ),
   rateLimit: verb(
     strict({

@@ -133,7 +133,12 @@ dialect:
       - when: { params.update.sessionUpdate: plan }
         call: { id: the plan, name: plan, input: =event.params.update.entries }
       - when: { params.update.sessionUpdate: usage_update }
-        usage: { contextUsed: =event.params.update.used, contextSize: =event.params.update.size }
+        usage:
+          per: session
+          contextUsed: =event.params.update.used
+          contextSize: =event.params.update.size
+          cost: =event.params.update.cost.amount
+          currency: =event.params.update.cost.currency
       - when: { params.update.sessionUpdate: session_info_update }
         title: =event.params.update.title
       # The agent has left the mode that it was put in.
@@ -208,6 +213,7 @@ dialect:
     usage:
       input: '=Math.max(event.result.usage.inputTokens, (event.result.usage.totalTokens ?? 0) - event.result.usage.outputTokens - (event.result.usage.thoughtTokens ?? 0))'
       cached: =event.result.usage.cachedReadTokens
+      cacheWrite: =event.result.usage.cachedWriteTokens
       output: =event.result.usage.outputTokens + event.result.usage.thoughtTokens
       reasoning: =event.result.usage.thoughtTokens
     rows:

@@ -5,7 +5,7 @@ specVersion: 1
 provider:
   id: codex-app-server
   name: Codex App Server
-  description: Run bb threads with the Codex CLI's app server
+  description: Run bb threads with Codex's app server. Needs the Codex CLI, and an OpenAI account or key
   permissionModes: [accept-edits, auto, full]
   reasoningLevels: [low, medium, high, xhigh]
   composerActions: [plan]
@@ -169,6 +169,7 @@ dialect:
           per: call
           input: =event.params.tokenUsage.last.inputTokens
           cached: =event.params.tokenUsage.last.cachedInputTokens
+          cacheWrite: =event.params.tokenUsage.last.cacheWriteInputTokens
           output: =event.params.tokenUsage.last.outputTokens
           reasoning: =event.params.tokenUsage.last.reasoningOutputTokens
           contextSize: =event.params.tokenUsage.modelContextWindow

@@ -5,7 +5,7 @@ specVersion: 1
 provider:
   id: codex-exec
   name: Codex Exec
-  description: Run bb threads with the Codex CLI's exec mode
+  description: Run bb threads with Codex's exec mode. Needs the Codex CLI, and an OpenAI account or key
   permissionModes: [accept-edits, auto, full]
   reasoningLevels: [low, medium, high, xhigh]
   modelScope: host

@@ -5,7 +5,7 @@ specVersion: 1
 provider:
   id: gemini
   name: Gemini CLI
-  description: Run bb threads with the Gemini CLI
+  description: Run bb threads with Gemini. Needs the Gemini CLI, and a Google account or key
   permissionModes: [accept-edits, full]
   composerActions: [plan]
   modelScope: host

@@ -5,7 +5,7 @@ specVersion: 1
 provider:
   id: openai-chat
   name: OpenAI Chat
-  description: Talk to a Chat Completions endpoint in bb threads
+  description: Talk to a Chat Completions endpoint in bb threads. Needs that service's API key
   permissionModes: [accept-edits, auto, full]
   modesKeptBy: The model has no shell and no files, only the tools that bb offers.
   reasoningLevels: [none, low, medium, high]

@@ -5,7 +5,7 @@ specVersion: 1
 provider:
   id: opencode
   name: opencode
-  description: Run bb threads with opencode
+  description: Run bb threads with opencode. Needs the opencode CLI, set up with a model service
   permissionModes: [accept-edits, full]
   composerActions: [plan]
   strings:
@@ -154,6 +154,8 @@ dialect:
           per: call
           input: =event.properties.part.tokens.input + event.properties.part.tokens.cache.read + event.properties.part.tokens.cache.write
           cached: =event.properties.part.tokens.cache.read
+          cacheWrite: =event.properties.part.tokens.cache.write
+          cost: =event.properties.part.cost
           output: =event.properties.part.tokens.output + event.properties.part.tokens.reasoning
           reasoning: =event.properties.part.tokens.reasoning
       - when: { type: session.compacted }

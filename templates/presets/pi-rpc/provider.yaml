@@ -5,7 +5,7 @@ specVersion: 1
 provider:
   id: pi-rpc
   name: Pi RPC
-  description: Run bb threads with the pi coding agent
+  description: Run bb threads with the pi coding agent. Needs the pi CLI, set up with a model service
   permissionModes: [accept-edits, full]
   reasoningLevels: [none, low, medium, high, xhigh]
   modelScope: host
@@ -89,6 +89,8 @@ dialect:
       per: call
       input: =event.message.usage.input + event.message.usage.cacheRead + event.message.usage.cacheWrite
       cached: =event.message.usage.cacheRead
+      cacheWrite: =event.message.usage.cacheWrite
+      cost: =event.message.usage.cost.total
       output: =event.message.usage.output
     # Pi may yet retry or compact, so an error counts only if it is still the last word at the end.
     set:

@@ -5,7 +5,7 @@ specVersion: 1
 provider:
   id: qwen
   name: Qwen Code
-  description: Run bb threads with Qwen Code
+  description: Run bb threads with Qwen Code. Needs the qwen CLI, set up with a model service
   permissionModes: [accept-edits, auto, full]
   reasoningLevels: [none, low, medium, high]
   # Qwen has no command that lists models. Add yours here.

@@ -1,5 +1,5 @@
 // The engine's reports as deltas of bb's grammar 3.
-import type { Problem, RateLimit, Report } from "../contract/sink.js";
+import type { Problem, RateLimit, Report, Tokens } from "../contract/sink.js";
 import { toTokenUsage } from "../timeline/usage.js";
 import type { RowReport } from "./row-deltas.js";
 
@@ -27,15 +27,16 @@ export function toDelta(report: TimelineReport, providerId: string, isInTurn: bo
       const { last, total, contextSize = null } = report;
       return {
         kind: "usage",
-        last: toTokenUsage(last),
-        total: toTokenUsage(total),
+        last: withCache(last),
+        total: withCache(total),
         modelContextWindow: contextSize,
       };
     }
     case "context":
       return {
         kind: "contextWindow",
-        used: report.used,
+        used: report.used ?? null,
+        cost: report.cost,
         size: report.size,
         estimated: true,
         attach: "currentOrLast",
@@ -76,6 +77,12 @@ export function errorDelta(
   const known = category === "compaction-skipped" ? "unknown" : category;
   const errorInfo = { category: known, providerCode: code ?? null, httpStatusCode: status ?? null };
   return { kind: "provider.error", message, detail, willRetry, errorInfo };
+}
+
+/** Older bb ignores these two, and the cost. */
+function withCache(tokens: Tokens): object {
+  const { cached: cacheReadInputTokens, cacheWrite: cacheWriteInputTokens } = tokens;
+  return { ...toTokenUsage(tokens), cacheReadInputTokens, cacheWriteInputTokens };
 }
 
 function toRateLimits({ status, resetsAt, reason }: RateLimit, providerId: string): object {

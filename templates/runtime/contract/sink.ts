@@ -68,9 +68,16 @@ export interface Outcome {
 
 export interface Tokens {
   input: number;
-  cached: number;
+  /** These two are absent where the agent does not report them. */
+  cached?: number;
+  cacheWrite?: number;
   output: number;
   reasoning: number;
+}
+
+export interface Cost {
+  amount: number;
+  currency: string;
 }
 
 export interface Problem {
@@ -102,7 +109,7 @@ export type Report =
   | { kind: "output" | "snapshot"; place: Place; text: string }
   | { kind: "close"; place: Place; row: Row; outcome: Outcome }
   | { kind: "usage"; last: Tokens; total: Tokens; contextSize?: number }
-  | { kind: "context"; used: number; size?: number }
+  | { kind: "context"; used?: number; size?: number; cost?: Cost }
   | { kind: "rateLimit"; limit: RateLimit }
   | { kind: "notice" | "retry"; problem: Problem }
   | { kind: "state"; extension: string; payload: unknown }

@@ -105,12 +105,18 @@ export interface UsageFields {
   per?: "call" | "turn" | "session";
   /** Input tokens, cached ones included. */
   input?: unknown;
-  /** How many of those were cached. */
+  /** How many of those were read from the cache. */
   cached?: unknown;
+  /** How many of those were written to the cache. */
+  cacheWrite?: unknown;
   /** Output tokens, reasoning included. */
   output?: unknown;
   /** How many of those were reasoning. */
   reasoning?: unknown;
+  /** What it cost, as a number. */
+  cost?: unknown;
+  /** The cost's currency. By default, USD. */
+  currency?: unknown;
   /** Tokens in the context now. With `per: call`, input plus output by default. */
   contextUsed?: unknown;
   /** The size of the context window. */
@@ -199,7 +205,7 @@ export interface Verbs {
   hook(name: string, run: () => unknown): void;
   /** True marks that the agent has compacted its context. */
   compacted(value: unknown): void;
-  /** Token counts. */
+  /** Token counts and cost. */
   usage(fields: UsageFields): void;
   /** The state of the quota. */
   rateLimit(fields: RateLimitFields): void;

@@ -145,6 +145,9 @@ const onLine: Dialect["onLine"] = (event, say, { kept, options, running, session
     }
     if (event.params?.update?.sessionUpdate === "usage_update") {
       say.usage({
+        per: "session",
+        cost: event.params?.update?.cost?.amount,
+        currency: event.params?.update?.cost?.currency,
         contextUsed: event.params?.update?.used,
         contextSize: event.params?.update?.size,
       });
@@ -329,6 +332,7 @@ const onAnswer: Dialect["onAnswer"] = (event, say, { kept, options, session, var
         ),
       ),
       cached: event.result?.usage?.cachedReadTokens,
+      cacheWrite: event.result?.usage?.cachedWriteTokens,
       output: add(event.result?.usage?.outputTokens, event.result?.usage?.thoughtTokens),
       reasoning: event.result?.usage?.thoughtTokens,
     });

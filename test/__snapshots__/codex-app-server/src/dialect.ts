@@ -163,6 +163,7 @@ const onLine: Dialect["onLine"] = (event, say, { running, session, vars }) => {
         per: "call",
         input: event.params?.tokenUsage?.last?.inputTokens,
         cached: event.params?.tokenUsage?.last?.cachedInputTokens,
+        cacheWrite: event.params?.tokenUsage?.last?.cacheWriteInputTokens,
         output: event.params?.tokenUsage?.last?.outputTokens,
         reasoning: event.params?.tokenUsage?.last?.reasoningOutputTokens,
         contextSize: event.params?.tokenUsage?.modelContextWindow,

@@ -175,11 +175,13 @@ const onLine: Dialect["onLine"] = (event, say, { running, session, vars }) => {
           event.properties?.part?.tokens?.cache?.write,
         ),
         cached: event.properties?.part?.tokens?.cache?.read,
+        cacheWrite: event.properties?.part?.tokens?.cache?.write,
         output: add(
           event.properties?.part?.tokens?.output,
           event.properties?.part?.tokens?.reasoning,
         ),
         reasoning: event.properties?.part?.tokens?.reasoning,
+        cost: event.properties?.part?.cost,
       });
       return true;
     }

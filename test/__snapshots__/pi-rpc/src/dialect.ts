@@ -41,7 +41,9 @@ const onLine: Dialect["onLine"] = (event, say, { vars }) => {
         event.message?.usage?.cacheWrite,
       ),
       cached: event.message?.usage?.cacheRead,
+      cacheWrite: event.message?.usage?.cacheWrite,
       output: event.message?.usage?.output,
+      cost: event.message?.usage?.cost?.total,
     });
     return true;
   }

@@ -71,6 +71,7 @@ export class Piece {
   }
 
   toJSON(): string {
+    if (this.spans.length === 0) return this.text;
     const spans = this.spans.toSorted((a, b) => a.start - b.start || b.end - a.end);
     let [shown, at] = ["", 0];
     for (const { start, end, label } of spans) {
@@ -98,22 +99,25 @@ export class Masker {
     if (text === "") return piece;
     for (const [secret, name] of this.secrets) {
       const key = secret.length < TELLING_PART ? `${field} ${secret}` : secret;
-      const begun = this.begun.get(key) ?? new Map<number, Span[]>();
-      this.begun.set(key, begun);
+      let begun = this.begun.get(key);
+      if (!begun) this.begun.set(key, (begun = new Map()));
       follow(piece, secret, `[${name}]`, begun);
     }
     return piece;
   }
 
-  /** A copy of JSON data with its keys and text masked. */
+  /** JSON data with its keys and text masked. What has to change is copied. */
   data(value: unknown, field = ""): unknown {
     if (typeof value === "string") return this.read(value, field).toJSON();
     if (Array.isArray(value)) return value.map((element) => this.data(element, field));
     if (!isRecord(value)) return value;
-    const entries = Object.entries(value);
-    return Object.fromEntries(
-      entries.map(([key, inner]) => [this.data(key), this.data(inner, key)]),
-    );
+    let isSame = true;
+    const entries = Object.keys(value).map((key) => {
+      const entry = [this.data(key), this.data(value[key], key)];
+      isSame &&= entry[0] === key && entry[1] === value[key];
+      return entry;
+    });
+    return isSame ? value : Object.fromEntries(entries);
   }
 }
 
@@ -130,8 +134,9 @@ function follow(piece: Piece, secret: string, label: string, begun: Map<number, 
   const mayBeRest = secret.includes(text.slice(0, telling));
   for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length))
     grown.push([secret.length, [piece.span(at, at + secret.length)]]);
+  const last = text.charCodeAt(text.length - 1);
   for (let length = Math.min(text.length, secret.length - 1); length > 0; length--) {
-    if (secret[length - 1] === text.at(-1) && text.endsWith(secret.slice(0, length)))
+    if (secret.charCodeAt(length - 1) === last && text.endsWith(secret.slice(0, length)))
       grown.push([length, [piece.span(text.length - length, text.length)]]);
     // The rest of a secret whose start was cut off.
     if (length < telling || isContinued || !mayBeRest) continue;

@@ -50,10 +50,16 @@ export function modelsResult(
     const list = [...models.values()].map((model) => ({
       ...model,
       model: model.id,
+      // A declaration must name a level. Here, none at all takes the control out of the picker.
+      supportedReasoningEfforts: hasLevels(model) ? model.supportedReasoningEfforts : [],
       isDefault: model.id === defaultId,
     }));
     return { models: list, selectedOnlyModels: [] };
   };
+}
+
+function hasLevels({ supportedReasoningEfforts }: DeclaredModel): boolean {
+  return supportedReasoningEfforts.some(({ reasoningEffort }) => reasoningEffort !== "none");
 }
 
 function toModel(id: string, listed: Loose, { models, reasoningLevels }: Declared): DeclaredModel {

@@ -11,7 +11,7 @@ interface Parts {
   provider: Pick<Provider, "resumesBy">;
   store: Pick<SessionStore, "save">;
   scope: Pick<Scope, "session" | "kept">;
-  usage: Pick<UsageMeter, "reported" | "resume">;
+  usage: Pick<UsageMeter, "reported" | "cost" | "resume">;
   notices: Pick<Notices, "warn">;
 }
 
@@ -52,17 +52,19 @@ export class Conversation {
   }
 
   adopt(saved: SavedSession): void {
-    const { id, resumeId, forkOf, forkAt, reportedUsage, kept } = saved;
+    const { id, resumeId, forkOf, forkAt, reportedUsage, cost, kept } = saved;
     const { scope, usage } = this.parts;
     Object.assign(scope.session, { id, resumeId, forkOf, forkAt });
     scope.kept = kept ?? {};
     this.saved = saved;
-    usage.resume(reportedUsage);
+    usage.resume(reportedUsage, cost);
     this.save();
   }
 
   forget(): void {
-    this.adopt(newSession());
+    // What was spent stays spent.
+    const { saved } = this.parts.usage.cost;
+    this.adopt({ ...newSession(), cost: saved && { ...saved, reported: 0 } });
   }
 
   prompted(instructs: boolean): void {
@@ -98,6 +100,7 @@ export class Conversation {
       forkOf,
       forkAt,
       reportedUsage: usage.reported,
+      cost: usage.cost.saved,
       kept,
     };
     try {

@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node
 import { join } from "node:path";
 import { Refusal } from "../contract/refusal.js";
 import type { Tokens } from "../contract/sink.js";
+import type { SavedCost } from "../timeline/cost.js";
 import { parseJson } from "../values.js";
 import type { Dictionary } from "../values.js";
 
@@ -18,6 +19,7 @@ export interface SavedSession {
   /** bb's instructions were in one of its prompts. Where this is absent, they were in the first. */
   isInstructed?: boolean;
   reportedUsage?: Tokens;
+  cost?: SavedCost;
   kept: Dictionary;
 }
 

@@ -7,6 +7,7 @@ import { Timeline } from "./timeline.js";
 const toTokens = (usage: Dictionary): Tokens => ({
   input: usage.inputTokens,
   cached: usage.cachedInputTokens,
+  cacheWrite: usage.cacheWriteInputTokens,
   output: usage.outputTokens,
   reasoning: usage.reasoningOutputTokens,
 });
@@ -54,7 +55,12 @@ export class WireReader {
       case "usage":
         return { kind: "usage", last: toTokens(delta.last), total: toTokens(delta.total) };
       case "contextWindow":
-        return { kind: "context", used: delta.used, size: delta.size };
+        return {
+          kind: "context",
+          used: delta.used ?? undefined,
+          size: delta.size,
+          cost: delta.cost,
+        };
       case "provider.rateLimits":
         return { kind: "rateLimit", limit: { status: delta.rateLimits.status } };
       case "provider.warning":

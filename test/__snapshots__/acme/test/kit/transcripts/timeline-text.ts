@@ -92,8 +92,11 @@ function headingOf(entry: Entry): string {
     }
     case "usage":
       return `usage: ${tokensText(entry.last)}; ${entry.total.input + entry.total.output} in this session`;
-    case "context":
-      return `context: ${entry.used}${entry.size ? ` of ${entry.size}` : ""}`;
+    case "context": {
+      const { used = "unknown", size, cost } = entry;
+      const spent = cost ? `; ${cost.amount} ${cost.currency} in this session` : "";
+      return `context: ${used}${size ? ` of ${size}` : ""}${spent}`;
+    }
     case "rateLimit":
       return `rate limit: ${entry.limit.status}`;
     case "notice":
@@ -143,6 +146,7 @@ function problemText({ category, status, message, detail }: Problem): string {
   return `(${category}${status ? `, ${status}` : ""}): ${[message, detail].filter(Boolean).join("\n")}`;
 }
 
-function tokensText({ input, cached, output, reasoning }: Tokens): string {
-  return `${input} in (${cached} cached), ${output} out (${reasoning} reasoning)`;
+function tokensText({ input, cached = 0, cacheWrite, output, reasoning }: Tokens): string {
+  const written = cacheWrite ? `, ${cacheWrite} written to the cache` : "";
+  return `${input} in (${cached} cached${written}), ${output} out (${reasoning} reasoning)`;
 }

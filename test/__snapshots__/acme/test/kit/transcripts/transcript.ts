@@ -42,13 +42,12 @@ const RECORDS: Record<string, (value: Loose, record: Dictionary) => boolean> = {
 
 function fromHttp(record: Loose): TraceRecord | undefined {
   const { request, response, method, path, status, body: text } = record ?? {};
+  if (!Number.isInteger(request) && !Number.isInteger(response)) return undefined;
   const body = parseJson(text) ?? (text || undefined);
   if (Number.isInteger(request))
     return { in: JSON.stringify({ id: request, method: `${method} ${path}`, params: body }) };
   const answer = status < 300 ? { result: body ?? null } : { error: { code: status, data: body } };
-  return Number.isInteger(response)
-    ? { out: JSON.stringify({ id: response, ...answer }) }
-    : undefined;
+  return { out: JSON.stringify({ id: response, ...answer }) };
 }
 
 function isTraceRecord(value: unknown): value is TraceRecord {
