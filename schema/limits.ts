@@ -1,4 +1,4 @@
-/** Far above real use: the largest preset is under 10 KB. */
+/** Far above real use: the largest preset is about 12 KB. */
 export const LIMITS = {
   specBytes: 1024 * 1024,
   /** A JSON Schema that `events` names. */

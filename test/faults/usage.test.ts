@@ -22,6 +22,7 @@ test.each([
   async (type, first, second, amount) => {
     const chat = await stage.start();
     const spend = (costs) => chat.say(script(...costs.map((cost) => ({ type, cost })), DONE));
+    await chat.say(script({ type: "session", id: "s" }, DONE));
     await spend(first);
     await chat.client.stop(chat.thread, "release");
     await chat.open(chat.thread);

@@ -132,6 +132,7 @@ test("a formatter run from the folder above is no edit, but an edit after it is"
   expect((await generate(root, { check: true })).changes).toEqual([]);
   rename();
   expect((await generate(root)).changes.map(({ path }) => path)).toEqual([
+    "PLUGIN_OVERVIEW.md",
     "src/declaration.ts",
     "src/provider.ts",
     "package.json",

@@ -162,7 +162,7 @@ test("a CRLF checkout is up to date, and regenerates", async () => {
     );
   expect([isUpToDate(root), await changed()]).toEqual([true, []]);
   rename();
-  expect(await changed()).toHaveLength(3);
+  expect(await changed()).toHaveLength(4);
   expect(treeOf(root)["package.json"]).not.toMatch(/[^\r]\n/);
 });
 
