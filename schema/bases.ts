@@ -56,9 +56,16 @@ export function withBases(own: YamlSource): Extended {
   const { base } = (
     Object.hasOwn(TRANSPORTS, transport) ? (TRANSPORTS as Loose)[transport] : {}
   ) as TransportKind;
-  return {
-    source: base ? new Layers([...sources, read(templatePath("bases", base))]) : source,
-    preset,
-    bases,
-  };
+  const whole = base ? new Layers([...sources, read(templatePath("bases", base))]) : source;
+  dropForeignInstaller(whole);
+  return { source: whole, preset, bases };
+}
+
+/** A base's way to install its own command is no way to install another. */
+function dropForeignInstaller(layers: Layers): void {
+  const { agent, recipes } = (layers.data ?? {}) as Loose;
+  if (!recipes?.installation) return;
+  const { source } = layers.originOf(["recipes", "installation"]);
+  const command = (source.data as Loose).agent?.command;
+  if (command !== undefined && command !== agent?.command) delete recipes.installation;
 }

@@ -5,9 +5,12 @@ import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { create } from "../../generators/create.js";
 import { generate } from "../../generators/generate.js";
+import { presetNames } from "../../generators/project/preset-names.js";
+import { readPreset } from "../../generators/project/presets.js";
 import { readSpec } from "../../generators/project/project.js";
 import { isUpToDate } from "../../generators/reconcile/fresh.js";
 import { validate } from "../../generators/validate.js";
+import { loadSpec } from "../../schema/load.js";
 import { scratch, specWith } from "../support/plugins.js";
 import { edit, writeInto } from "../support/tree.js";
 
@@ -180,4 +183,17 @@ describe("events from a file", () => {
     ]);
     expect(await own({ when, warn: { message: "=event.params.update.entries" } })).toHaveLength(1);
   });
+});
+
+test("a fork with another command is not installed as its base is", () => {
+  const [preset] = presetNames().filter((name) =>
+    /installation:/.test(readPreset(name, name).spec),
+  );
+  const installerOf = (own) =>
+    loadSpec(`extends: ${preset}\n${own}`, "fork.yaml").facts.spec.recipes.installation;
+  expect(installerOf("")).toBeDefined();
+  expect(installerOf("agent: { command: fork }")).toBeUndefined();
+  expect(
+    installerOf("agent: { command: fork }\nrecipes: { installation: { npm: fork } }").npm,
+  ).toBe("fork");
 });

@@ -41,7 +41,8 @@ export class ContextSink implements Sink {
     for (const report of reports) {
       if (this.express(report)) continue;
       this.flush();
-      this.ctx.raw(this.threadId, "unknown", JSON.stringify(report));
+      const row = "row" in report ? { ...report.row, argsJson: undefined } : undefined;
+      this.ctx.raw(this.threadId, "unknown", JSON.stringify({ ...report, row }));
     }
     this.flush();
   }
