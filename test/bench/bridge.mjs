@@ -54,9 +54,11 @@ export async function benchBridge() {
   };
 
   for (const [what, load] of Object.entries(CALLS)) {
-    const bin = printing(load());
+    const bin = printing(load(1));
     compare(`Bridge CPU, ${what}`, "tuned bridge", await against(tuned, bin, "cpuMs", 15), 1.5);
     await memory("its peak memory", bin);
+    const long = printing(load(10));
+    compare("ten times that load", "tuned bridge", await against(tuned, long, "cpuMs", 5));
   }
   const burst = printing(text());
   const what = "Bridge, 500,000 lines, mostly text";

@@ -17,8 +17,8 @@ export const text = (count = 500_000) => [
 ];
 
 export const CALLS = {
-  "40,000 finished tool calls": () => [
-    ...times(40_000, (index) => ({
+  "40,000 finished tool calls": (factor) => [
+    ...times(40_000 * factor, (index) => ({
       type: "tool",
       id: `call-${index}`,
       name: ["read_file", "grep", "list_dir"][index % 3],
@@ -27,16 +27,16 @@ export const CALLS = {
     })),
     DONE,
   ],
-  "20,000 approved commands with output": () => [
-    ...times(20_000, (index) => {
+  "20,000 approved commands with output": (factor) => [
+    ...times(20_000 * factor, (index) => {
       const id = `call-${index}`;
       return [command(id), output(id, index), output(id, index + 1), exit(id)];
     }),
     DONE,
   ],
-  "160,000 lines of output from 8 commands, interleaved": () => [
+  "160,000 lines of output from 8 commands, interleaved": (factor) => [
     ...times(8, (index) => command(`call-${index}`)),
-    ...times(160_000, (index) => output(`call-${index % 8}`, index)),
+    ...times(160_000 * factor, (index) => output(`call-${index % 8}`, index)),
     ...times(8, (index) => exit(`call-${index}`)),
     DONE,
   ],
