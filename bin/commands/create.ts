@@ -27,7 +27,7 @@ export async function run({
       `Did you mean the command "${meant}"? To create a plugin called ${name}, add --yes.`,
     );
 
-  expectShortRun();
+  expectShortRun(spec);
   if (!isKnown && !yes && process.stdin.isTTY && process.stdout.isTTY)
     report(await (await import("../terminal/prompts.js")).promptAndCreate(answers));
   else if (name === undefined) throw new UsageError("Give a NAME for the plugin.");

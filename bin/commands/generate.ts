@@ -22,7 +22,7 @@ async function regenerate(
   isOnlyWork = false,
 ): Promise<Outcome> {
   if (isUpToDate(folder, options.target)) return { changes: [], warnings: [] };
-  if (isOnlyWork) expectShortRun();
+  if (isOnlyWork) expectShortRun(folder);
   const { generate } = await import("../../generators/generate.js");
   return generate(folder, options);
 }

@@ -9,7 +9,7 @@ export async function run({
   positionals: [file = SPEC_FILE],
   options,
 }: Arguments<"validate">): Promise<number> {
-  expectShortRun();
+  expectShortRun(file);
   const { validate } = await import("../../generators/validate.js");
   const problems = await validate(file, { target: toTarget(options.target) });
   const ok = problems.every(({ severity }) => severity !== "error");

@@ -26,7 +26,7 @@ export function literal(value: unknown): Code {
   ) as Code;
 }
 
-export function isIdentifier(text: string): boolean {
+function isIdentifier(text: string): boolean {
   return /^[A-Za-z_$][\w$]*$/.test(text);
 }
 

@@ -10,7 +10,7 @@ const call = { id: "=event.id", name: "=event.name", input: "=event.input" };
 const reply = { type: "decision", id: "=event.id", allowed: "=allowed" };
 
 /** Every verb has a line, whose fields have the verb's own names. */
-export const PUPPET_DIALECT = [
+const PUPPET_DIALECT = [
   { when: { type: "session" }, session: "=event.id" },
   { when: { type: "text" }, parent: "=event.parent", message: { delta: "=event.text" } },
   { when: { type: "whole" }, message: { whole: "=event.text" } },

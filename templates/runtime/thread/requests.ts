@@ -32,7 +32,7 @@ export function withRequests(provider: Provider): LaunchParts["provider"] {
   return { ...provider, Launch: RequestLaunch };
 }
 
-export class RequestLaunch extends Launch {
+class RequestLaunch extends Launch {
   override readonly greeted: Promise<void>;
   private readonly caller = new Caller((message) => super.send(message));
   /** The requests that have a time limit, oldest first. */

@@ -22,7 +22,7 @@ export interface ErrorAnswer extends Omit<Answer, "result"> {
 export type OnAnswer = (answer: Answer | ErrorAnswer) => void;
 
 /** A step of the spec as it is sent. `path` fills the {names} in its request. */
-export function toMessage(step: Loose, id?: unknown): unknown {
+function toMessage(step: Loose, id?: unknown): unknown {
   const { request, notify, params, path } = isRecord(step) ? step : ({} as Dictionary);
   if (!isPresent(request ?? notify)) return step;
   const method = String(request ?? notify).replace(/\{(\w+)\}/g, (_, name) => {

@@ -3,6 +3,7 @@ import { CAPABILITIES, DECLARATION } from "./declaration.js";
 import { provider } from "./provider.js";
 import { Bridge } from "./runtime/bb/bridge.js";
 import { modelsResult } from "./runtime/recipes/models.js";
+
 const bridge = new Bridge(provider);
 
 /** Every request that the bridge answers. Any other gets "method not found". */

@@ -9,6 +9,7 @@ import {
   reportUsage,
 } from "./recipes.js";
 import { Bridge } from "./runtime/bb/bridge.js";
+
 const bridge = new Bridge(provider);
 
 /** Every request that the bridge answers. Any other gets "method not found". */

@@ -8,6 +8,7 @@ import { reportHealth } from "./recipes.js";
 import { Bridge } from "./runtime/bb/bridge.js";
 import { hook } from "./runtime/hook.js";
 import { modelsResult } from "./runtime/recipes/models.js";
+
 const bridge = new Bridge(provider);
 
 /** Every request that the bridge answers. Any other gets "method not found". */

@@ -3,6 +3,7 @@ import { CAPABILITIES } from "./declaration.js";
 import { provider } from "./provider.js";
 import { listModels, planInstallation, reportHealth, reportInstallation } from "./recipes.js";
 import { Bridge } from "./runtime/bb/bridge.js";
+
 const bridge = new Bridge(provider);
 
 /** Every request that the bridge answers. Any other gets "method not found". */

@@ -4,6 +4,7 @@ import { provider } from "./provider.js";
 import { planInstallation, reportHealth, reportInstallation } from "./recipes.js";
 import { Bridge } from "./runtime/bb/bridge.js";
 import { modelsResult } from "./runtime/recipes/models.js";
+
 const bridge = new Bridge(provider);
 
 /** Every request that the bridge answers. Any other gets "method not found". */

@@ -38,7 +38,7 @@ export function kitFile(
 }
 
 /** Makes `script` runnable as the command `name` from `folder`. Returns the file. */
-export function installCommand(folder: string, name: string, script: string): string {
+function installCommand(folder: string, name: string, script: string): string {
   const isWindows = process.platform === "win32";
   const file = join(folder, isWindows ? `${name}.cmd` : name);
   const quote = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
