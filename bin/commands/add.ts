@@ -1,4 +1,4 @@
-import { add } from "../../generators/add/add.js";
+import { add, checkName } from "../../generators/add/add.js";
 import { ADDITIONS, KINDS } from "../../generators/add/kinds.js";
 import { MANIFEST_FILE } from "../../generators/project/file-names.js";
 import { suggest } from "../../schema/suggest.js";
@@ -21,6 +21,7 @@ export async function run({
 
   const canAsk = !yes && !json && process.stdin.isTTY && process.stdout.isTTY;
   if (!canAsk && name === undefined) throw new UsageError(`Give a NAME for the ${kind}.`);
+  if (canAsk && name !== undefined) checkName(folder, kind, name);
   const result = canAsk
     ? await (
         await import("../terminal/prompts.js")

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { loadSpec } from "../../schema/load.js";
 import type { LoadedSpec } from "../../schema/load.js";
-import { inputError, InputError } from "../../schema/problem.js";
+import { InputError, inputError } from "../../schema/problem.js";
 import type { Dictionary } from "../../templates/runtime/values.js";
 import { generateFrom, withPlugin } from "../generate.js";
 import type { GenerateResult } from "../generate.js";
@@ -25,6 +25,12 @@ export function add(folder: string, kind: Kind, details: Details): Promise<Gener
     new Writer(folder).write(SPEC_FILE, inStyleOf(saved, edited));
     return { ...result, changes: [{ path: SPEC_FILE, action: "updated" }, ...result.changes] };
   });
+}
+
+/** Throws what `add` would for this name, so that nobody answers questions in vain. */
+export function checkName(folder: string, kind: Kind, name: string): void {
+  const loaded = readPluginSpec(folder);
+  checked(withAddition(loaded, kind, { name }), loaded, `${kind} ${name}`);
 }
 
 function withAddition({ facts, source }: LoadedSpec, kind: Kind, details: Details): string {

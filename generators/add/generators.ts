@@ -44,10 +44,7 @@ export function setAddGenerators(plop: NodePlopAPI, { details = {}, onAdded }: A
       ...(isInPlugin ? [] : ["folder"]),
       ...takes,
     ] as (keyof typeof questions)[];
-    // plop can take answers from its command line only up to the first question that has a `when`.
-    const open = names
-      .filter((name) => details[name] === undefined)
-      .sort((left, right) => Number(left === "options") - Number(right === "options"));
+    const open = names.filter((name) => details[name] === undefined);
     plop.setGenerator(kind, {
       description: about,
       prompts: open.map((name) => ({ type: "input", name, ...questions[name] })),

@@ -38,7 +38,8 @@ const TEXT = { type: "object", properties: { text: { type: "string" } }, require
 export const ADDITIONS: Record<Kind, Addition> = {
   setting: {
     about: "A setting that users of the provider can change",
-    takes: ["label", "description", "type", "options", "env"],
+    // Options come last: they are asked only for a select, and plop cannot bypass such a question.
+    takes: ["label", "description", "type", "env", "options"],
     entries({ name, label = inWords(name), description, options, env, ...given }) {
       const type = given.type ?? (options ? "select" : "string");
       const first = type === "boolean" ? false : options?.[0];
