@@ -105,18 +105,14 @@ export class Masker {
     return piece;
   }
 
-  /** JSON data with its keys and text masked. What has to change is copied. */
+  /** A copy of JSON data with its keys and text masked. */
   data(value: unknown, field = ""): unknown {
     if (typeof value === "string") return this.read(value, field).toJSON();
     if (Array.isArray(value)) return value.map((element) => this.data(element, field));
     if (!isRecord(value)) return value;
-    let isSame = true;
-    const entries = Object.keys(value).map((key) => {
-      const entry = [this.data(key), this.data(value[key], key)];
-      isSame &&= entry[0] === key && entry[1] === value[key];
-      return entry;
-    });
-    return isSame ? value : Object.fromEntries(entries);
+    return Object.fromEntries(
+      Object.keys(value).map((key) => [this.data(key), this.data(value[key], key)]),
+    );
   }
 }
 

@@ -9,6 +9,17 @@ const agent = `export const agent = async function* ({ prompt, signal, receive }
     yield { type: "approve", id: "c", name: "shell", input: { command: "ls" } };
     yield { type: "text", text: "allowed: " + (await receive()).allowed };
   }
+  if (prompt.text === "one event") {
+    const event = { type: "unknown", text: "first" };
+    yield event;
+    event.text = "second";
+  }
+  if (prompt.text === "one input") {
+    const input = { path: "a" };
+    yield { type: "call", id: "c", name: "look", input };
+    input.path += ".txt";
+    yield { type: "result", id: "c", input };
+  }
   if (prompt.text === "odd") yield* [null, 7, "text"];
   if (prompt.text !== "no end" && !signal.aborted) yield { type: "done" };
 };`;
@@ -24,6 +35,17 @@ test.each([
   ["ask", "command: ls [denied]\nreply: allowed: false\nturn completed\n"],
 ])("a module that does %j", async (prompt, timeline) => {
   expect(await (await stage.start({ mode: "auto" })).say(prompt)).toBe(timeline);
+});
+
+test("what a module puts in an object after it was masked does not reach bb", async () => {
+  expect(await (await stage.start()).say("one event")).toContain('"text":"first"');
+});
+
+test("a call ends with the input of its result, also if that is the same object", async () => {
+  const chat = await stage.start();
+  await chat.say("one input");
+  const close = await chat.delta(({ kind }) => kind === "item.close");
+  expect(close.item.args).toEqual({ path: "a.txt" });
 });
 
 test.each(["deaf", "spin"])(

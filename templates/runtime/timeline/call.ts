@@ -1,7 +1,7 @@
 import type { Scope } from "../contract/scope.js";
 import type { Item, Outcome, Place, Row, Status } from "../contract/sink.js";
 import type { CallFields, OutputFields, ResultFields } from "../contract/verbs.js";
-import { MAX_FIELD_LENGTH, toLabel, toNumber, toText } from "../values.js";
+import { isPresent, MAX_FIELD_LENGTH, toLabel, toNumber, toText } from "../values.js";
 import type { Dictionary } from "../values.js";
 import { pieces } from "./outbox.js";
 import type { Growing, Outbox } from "./outbox.js";
@@ -34,6 +34,8 @@ export class Call {
   readonly childTurn?: string;
   private readonly context: CallContext;
   private readonly fixedRow?: Row;
+  /** A result that stands for its own call has been shown already. */
+  private readonly opening: CallFields;
   /** What the tool table said when `row` was made. */
   private fields: ToolFields;
   /** What it has printed, less the text of `growing`: joining each piece twice would be slow. */
@@ -41,7 +43,8 @@ export class Call {
   private growing?: Growing;
   private snapshot = "";
 
-  constructor(context: CallContext, place: Place, { id, name, input }: CallFields, row?: Row) {
+  constructor(context: CallContext, place: Place, opening: CallFields, row?: Row) {
+    const { id, name, input } = (this.opening = opening);
     this.context = context;
     this.place = place;
     this.key = toLabel(id) ?? place.id;
@@ -95,11 +98,10 @@ export class Call {
   }
 
   finish(given: ResultFields): void {
-    const input = given.input ?? this.input;
-    const isSameInput = input === this.input;
-    this.input = input;
+    const isSameInput = !isPresent(given.input) || given === this.opening;
+    this.input = given.input ?? this.input;
     const text = toText(given.text) || this.output || undefined;
-    const fields = this.evaluate(given, text);
+    const fields = this.evaluate(given.text === text ? given : Object.assign({}, given, { text }));
     if (!isSameInput || !showsSame(fields, this.fields)) this.show(this.toRow(fields), true);
     const exitCode = toNumber(fields.exitCode ?? given.exitCode);
     const denied = Boolean(fields.denied ?? given.denied);
@@ -154,13 +156,11 @@ export class Call {
     this.row = row;
   }
 
-  private evaluate(given?: ResultFields, text?: string): ToolFields {
+  private evaluate(result: Dictionary = NONE): ToolFields {
     const entry = this.context.tools?.get(this.name);
     if (!entry) return NONE;
     // Spelt out, as a spread costs many times more, and this runs for every call.
     const { session, options, settings, vars, kept, uid } = this.context.scope;
-    const result =
-      !given || given.text === text ? (given ?? NONE) : Object.assign({}, given, { text });
     return (
       entry({ session, options, settings, vars, kept, uid, input: this.input, result }) ?? NONE
     );
