@@ -90,18 +90,18 @@ export async function bundlePackage(): Promise<void> {
     alias: { yaml: "./node_modules/yaml/browser/index.js" },
     plugins: [templates, withoutUnused],
   } satisfies BuildOptions;
-  const commonJs = { ...shared, format: "cjs", outExtension: { ".js": ".cjs" } } as const;
+  const commonJs = {
+    ...shared,
+    format: "cjs",
+    outExtension: { ".js": ".cjs" },
+    define: { ...shared.define, "import.meta.url": "__url" },
+  } as const;
   const modules = { ...shared, format: "esm", splitting: true } as const;
-  const withUrl = (url: string): Record<string, string> => ({
-    ...shared.define,
-    "import.meta.url": url,
-  });
   const results = [
     // CommonJS, because starting Node's ES module loader takes longer than finding nothing to do.
     await build({
       ...commonJs,
       entryPoints: ["bin/create-bb-provider.ts"],
-      define: withUrl("__url"),
       banner: {
         js: '"use strict";const __url=require("node:url").pathToFileURL(__filename).href;',
       },
@@ -110,7 +110,6 @@ export async function bundlePackage(): Promise<void> {
     await build({
       ...commonJs,
       entryPoints: CACHED.map((source) => ({ in: `${source}.ts`, out: bundleName(source) })),
-      define: withUrl("__url"),
       banner: { js: '(function(module,require,__url){"use strict";' },
       footer: { js: "})" },
       plugins: [...shared.plugins, onDemand()],

@@ -5,6 +5,7 @@ import type { Readable } from "node:stream";
 import { inputError } from "../../schema/problem.js";
 import type { TraceRecord } from "../../templates/runtime/trace.js";
 import { findExecutable, toInvocation } from "../../templates/runtime/transport/executable.js";
+import { LineSplitter } from "../../templates/runtime/transport/lines.js";
 import { scrub } from "./scrub.js";
 import { MAX_TRANSCRIPT_BYTES } from "./transcripts.js";
 import type { Transcript } from "./transcripts.js";
@@ -17,17 +18,12 @@ export async function capture(command: string, args: string[]): Promise<Transcri
   const records: TraceRecord[] = [{ spawn: [command, ...args] }, { eof: true }];
   let bytes = 0;
   const listen = (stream: Readable, toRecord: (line: string) => TraceRecord): void => {
-    let rest = "";
-    const add = (text: string): void => {
-      const lines = text.split("\n");
-      lines[0] = rest + lines[0];
-      rest = lines.pop() ?? "";
-      for (const line of lines) if (line.trim()) records.push(toRecord(line.replace(/\r$/, "")));
-    };
-    stream.setEncoding("utf8").on("end", () => add("\n"));
-    stream.on("data", (text: string) => {
-      bytes += Buffer.byteLength(text);
-      if (bytes <= MAX_TRANSCRIPT_BYTES) add(text);
+    const onLine = (line: string): void => void (line.trim() && records.push(toRecord(line)));
+    const lines = new LineSplitter(onLine, () => {}, MAX_TRANSCRIPT_BYTES);
+    stream.on("end", () => lines.end());
+    stream.on("data", (chunk: Buffer) => {
+      bytes += chunk.length;
+      if (bytes <= MAX_TRANSCRIPT_BYTES) lines.push(chunk);
       else child.emit("error", new Error(`it printed over ${MAX_TRANSCRIPT_BYTES} bytes`));
     });
   };
